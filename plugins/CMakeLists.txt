@@ -1,0 +1,19 @@
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_DIR})
+
+# perfhost_add_common(NAME SOURCES file... [LINK library...])
+#
+# A static library that shipped plugins share: the target common::NAME, whose headers are included
+# as "common/NAME/FILE.hpp".
+function(perfhost_add_common name)
+  cmake_parse_arguments(PARSE_ARGV 1 common "" "" "SOURCES;LINK")
+  add_library(common_${name} STATIC ${common_SOURCES})
+  add_library(common::${name} ALIAS common_${name})
+  target_include_directories(common_${name} PUBLIC ${PROJECT_SOURCE_DIR}/plugins)
+  target_link_libraries(common_${name} PUBLIC perfhost::sdk ${common_LINK})
+  set_property(GLOBAL APPEND PROPERTY perfhost_common_libraries common_${name})
+endfunction()
+
+perfhost_add_folders(*/*)
+
+install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${PERFHOST_PLUGIN_DIR}
+        FILES_MATCHING PATTERN *.so)

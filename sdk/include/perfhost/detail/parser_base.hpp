@@ -1,0 +1,113 @@
+// What the SDK's shapes of parser share.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <perfhost/lines.hpp>
+#include <perfhost/plugin.hpp>
+#include <perfhost/records.hpp>
+#include <string>
+#include <vector>
+
+namespace perfhost::detail {
+
+template <class Parser>
+struct KernelOf {
+  using Row = Kernel;
+};
+template <class Parser>
+  requires requires { typename Parser::Kernel; }
+struct KernelOf<Parser> {
+  using Row = typename Parser::Kernel;
+};
+
+template <class Parser>
+struct CallOf {
+  using Row = Call;
+};
+template <class Parser>
+  requires requires { typename Parser::Call; }
+struct CallOf<Parser> {
+  using Row = typename Parser::Call;
+};
+
+template <class Parser>
+using RecordsOf = Records<typename KernelOf<Parser>::Row, typename CallOf<Parser>::Row>;
+
+template <class Parser>
+using ColumnsOf = All<typename KernelOf<Parser>::Row, typename CallOf<Parser>::Row>;
+
+/// The origin in the prefixes of an input's head, if there is only one. Its lines need no scope
+/// to tell them apart, and so give the same records as they would without a prefix.
+inline std::string sole_origin(const Binder& binder, std::size_t input) {
+  std::string sole;
+  for (const std::size_t size : {std::size_t{4} << 10U, std::size_t{1} << 20U}) {
+    LineCutter lines(binder.peek(input, size));
+    for (std::string_view line; lines.next(line);) {
+      const Origin origin = strip_prefixes(line);
+      if (!origin.is_known()) continue;
+      if (!sole.empty() && origin.name() != sole) return {};
+      sole = origin.name();
+    }
+    if (sole.empty()) break;
+  }
+  return sole;
+}
+
+template <class Parser>
+struct ParserInstanceBase : InstanceBase<Parser> {
+  ParserInstanceBase(const perfhost_binder& abi, bool reads_lines) : InstanceBase<Parser>(abi) {
+    this->binder.template add<ColumnsOf<Parser>>();
+    for (std::size_t input = 0; input < this->binder.input_count(); ++input) {
+      input_names.push_back(this->binder.input_name(input));
+      sole_origins.push_back(reads_lines ? sole_origin(this->binder, input) : "");
+    }
+  }
+
+  /// What leads the scope of a line's records.
+  std::string scope_of(const Origin& origin, std::size_t input) const {
+    std::string name = origin.name();
+    if (name == sole_origins[input]) name.clear();
+    return name;
+  }
+
+  std::vector<std::string> input_names;
+  std::vector<std::string> sole_origins;
+};
+
+/// `Worker` has `host`, `score(head)`, `parse(chunk)` giving the lines read, and `finish()`.
+template <class Parser, class Instance, class Worker>
+perfhost_plugin describe_parser_with(std::uint32_t flags) {
+  static constexpr perfhost_parser parser{
+      sizeof parser,
+      [](perfhost_bytes head) noexcept -> std::int32_t {
+        try {
+          return Worker::score({head.data, head.size});
+        } catch (...) {
+          return 0;
+        }
+      },
+      [](void* instance, const perfhost_host* host) -> void* {
+        std::unique_ptr<Worker> worker;
+        guarded(*host, [&] {
+          worker = std::make_unique<Worker>(*static_cast<const Instance*>(instance), *host);
+        });
+        return worker.release();
+      },
+      [](void* self, const perfhost_chunk* chunk, std::int64_t* lines) {
+        auto& worker = *static_cast<Worker*>(self);
+        return guarded(worker.host(), [&] { *lines = worker.parse(*chunk); });
+      },
+      [](void* self) {
+        auto& worker = *static_cast<Worker*>(self);
+        return guarded(worker.host(), [&] { worker.finish(); });
+      },
+      [](void* self) { delete static_cast<Worker*>(self); }};
+  perfhost_plugin plugin =
+      describe_plugin<Parser, Instance>(PERFHOST_KIND_PARSER, schema_of<ColumnsOf<Parser>>());
+  plugin.parser = &parser;
+  plugin.flags = flags;
+  return plugin;
+}
+
+}  // namespace perfhost::detail

@@ -1,0 +1,276 @@
+// The fast shape of parser, for logs with one marked line per call. It runs on all cores.
+//
+// The class is a plugin (see plugin.hpp), is shared by all threads, and has:
+//   static constexpr std::array markers{"acme,"};
+//       Text that starts each of the format's lines. What precedes it is a prefix, a second one
+//       starts a second record, and lines without one are the program's own output.
+//   std::optional<Entry<Call>> split(std::string_view line) const;
+//       Cuts a line, from its marker on. Runs for every line, so it does the least it can.
+//   Description<Kernel> describe(std::string_view descriptor, const Header&[, int dialect]) const;
+//       Runs once per distinct descriptor and header, so its result must depend on nothing else.
+// and may have:
+//   void read(std::string_view line, Events<Parser>&) const;
+//       Gets the lines that split() or describe() declined: headers, diagnostics, odd layouts.
+//       Without it they are malformed.
+//   void begin(std::size_t input, Header&) const;     the header with which an input starts
+//   static int score(std::string_view head);          by default 80 if a marker is in it
+// Each may throw Malformed.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <perfhost/detail/descriptor_cache.hpp>
+#include <perfhost/detail/parser_base.hpp>
+#include <perfhost/header.hpp>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace perfhost {
+
+template <class CallRow = Call>
+struct Entry {
+  std::string_view descriptor;  ///< all that is the same each time this kernel runs
+  CallRow call{};
+  int dialect = 0;  ///< for what describe() must know and the descriptor does not hold
+};
+
+/// The descriptor is not that of a plain record; its lines go to read().
+inline constexpr std::monostate declined;
+
+/// The descriptor's lines rightly give no record. `reason` is a short noun, such as "creation".
+struct Skip {
+  std::string reason;
+};
+
+template <class KernelRow = Kernel>
+using Description = std::variant<std::monostate, Skip, KernelRow>;
+
+namespace detail {
+
+template <class Parser>
+struct EventInstance : ParserInstanceBase<Parser> {
+  explicit EventInstance(const perfhost_binder& abi)
+      : ParserInstanceBase<Parser>(abi, true),
+        parser(construct<Parser>(this->options, this->binder)) {}
+
+  const Parser parser;
+};
+
+template <class Parser>
+class EventWorker;
+
+}  // namespace detail
+
+/// What read() can do with a line: all that Records offers, and the following.
+template <class Parser>
+class Events : public detail::RecordsOf<Parser> {
+  using KernelRow = typename detail::KernelOf<Parser>::Row;
+  using CallRow = typename detail::CallOf<Parser>::Row;
+
+ public:
+  const Header& header() const { return header_; }
+
+  /// Holds for the lines that follow.
+  void set_header(std::string_view name, std::string_view value) {
+    header_.set(name, value);
+    update_context();
+  }
+
+  /// Adds a record as if split() had given this entry. False if describe() declines it.
+  bool record(const Entry<CallRow>& entry) {
+    Meaning* known = find(entry);
+    return apply(known != nullptr ? *known : describe(entry), entry.call);
+  }
+
+ private:
+  friend detail::EventWorker<Parser>;
+
+  struct Meaning {
+    KernelSlot slot;
+    Description<KernelRow> description;
+  };
+
+  Events(const Parser& parser, const perfhost_host& host, const Schema& schema)
+      : detail::RecordsOf<Parser>(host, schema), parser_(parser) {}
+
+  void update_context() {
+    header_hash_ = hash(header_.to_bytes());
+    context_ = hash(origin_, header_hash_);
+  }
+
+  void change_origin(std::string_view origin) {
+    origin_ = origin;
+    this->set_origin(origin);
+    context_ = hash(origin_, header_hash_);
+  }
+
+  std::uint64_t context_of(const Entry<CallRow>& entry) const {
+    return context_ + static_cast<std::uint64_t>(entry.dialect);
+  }
+
+  Meaning* find(const Entry<CallRow>& entry) {
+    return cache_.find(entry.descriptor, context_of(entry));
+  }
+
+  [[gnu::noinline]] Meaning& describe(const Entry<CallRow>& entry) {
+    const auto description = [&] {
+      if constexpr (requires { parser_.describe(entry.descriptor, header_); }) {
+        return parser_.describe(entry.descriptor, header_);
+      } else {
+        return parser_.describe(entry.descriptor, header_, entry.dialect);
+      }
+    };
+    return cache_.insert(entry.descriptor, context_of(entry), {{}, description()});
+  }
+
+  bool apply(Meaning& meaning, const CallRow& call) {
+    if (const auto* kernel = std::get_if<KernelRow>(&meaning.description)) [[likely]] {
+      this->add(*kernel, meaning.slot, call);
+      return true;
+    }
+    const auto* skipped = std::get_if<Skip>(&meaning.description);
+    if (skipped != nullptr) this->skip(skipped->reason);
+    return skipped != nullptr;
+  }
+
+  const Parser& parser_;
+  Header header_;
+  std::string origin_;
+  std::uint64_t header_hash_ = 0;
+  std::uint64_t context_ = 0;  // stands for the header and the origin
+  detail::DescriptorCache<Meaning> cache_;
+};
+
+namespace detail {
+
+template <class Parser>
+class EventWorker {
+ public:
+  EventWorker(const EventInstance<Parser>& instance, const perfhost_host& host)
+      : instance_(instance), host_(host), events_(instance.parser, host, instance.binder.added()) {}
+
+  const perfhost_host& host() const { return host_; }
+
+  static int score(std::string_view head) {
+    if constexpr (requires { Parser::score(head); })
+      return Parser::score(head);
+    else
+      return find_marker(head) != std::string_view::npos ? 80 : 0;
+  }
+
+  std::int64_t parse(const perfhost_chunk& chunk) {
+    input_ = static_cast<std::size_t>(chunk.input);
+    events_.header_ = Header::from_bytes({chunk.state.data, chunk.state.size});
+    if constexpr (requires { instance_.parser.begin(input_, events_.header_); }) {
+      if (chunk.state.size == 0) instance_.parser.begin(input_, events_.header_);
+    }
+    events_.update_context();
+
+    LineCutter lines({chunk.bytes.data, chunk.bytes.size});
+    for (std::string_view line; lines.next(line);) {
+      events_.set_line(chunk.first_line + lines.count() - 1);
+      if (!read_known(line)) [[unlikely]]
+        read_carefully(line);
+    }
+    events_.flush();
+    const std::string state = events_.header_.to_bytes();
+    host_.set_state(&host_, {state.data(), state.size()});
+    return lines.count();
+  }
+
+  void finish() {}
+
+ private:
+  template <std::size_t index = 0>
+  static bool starts_with_marker(std::string_view line) {
+    if constexpr (index == Parser::markers.size()) {
+      return false;
+    } else {
+      constexpr std::string_view marker = Parser::markers[index];
+      return line.starts_with(marker) || starts_with_marker<index + 1>(line);
+    }
+  }
+
+  static std::size_t find_marker(std::string_view text) {
+    std::size_t first = std::string_view::npos;
+    for (const std::string_view marker : Parser::markers) {
+      // Only the text before the best so far is searched, so many records on a line stay linear.
+      const std::size_t limit = std::min(first, text.size()) + marker.size();
+      const std::string_view part = text.substr(0, limit);
+      if (part.size() < marker.size()) continue;
+      const void* found = memmem(part.data(), part.size(), marker.data(), marker.size());
+      if (found == nullptr) continue;
+      first =
+          std::min(first, static_cast<std::size_t>(static_cast<const char*>(found) - text.data()));
+    }
+    return first;
+  }
+
+  /// The path of nearly every line: no prefix, and a descriptor that has been seen before.
+  bool read_known(std::string_view line) {
+    if (!events_.origin_.empty() || !starts_with_marker(line)) return false;
+    return read_if_cached(line);
+  }
+
+  bool read_if_cached(std::string_view record) {
+    try {
+      const auto entry = instance_.parser.split(record);
+      auto* known = entry ? events_.find(*entry) : nullptr;
+      return known != nullptr && events_.apply(*known, entry->call);
+    } catch (const Malformed&) {
+      return false;  // it may be two records; if not, the careful path meets the fault again
+    }
+  }
+
+  [[gnu::noinline]] void read_carefully(std::string_view line) {
+    const Origin origin = starts_with_marker(line) ? Origin{} : strip_prefixes(line);
+    const std::size_t start = starts_with_marker(line) ? 0 : find_marker(line);
+    if (start == std::string_view::npos) {
+      events_.foreign(line);
+      return;
+    }
+    if (origin.is_known() || !events_.origin_.empty()) {
+      events_.change_origin(instance_.scope_of(origin, input_));
+    }
+    line.remove_prefix(start);
+    if ((origin.is_known() || start > 0) && read_if_cached(line)) return;
+    while (!line.empty()) {
+      const std::string_view record = line.substr(0, record_size(line));
+      line.remove_prefix(record.size());
+      events_.catching(record, [&] { read_record(trim(record)); });
+    }
+  }
+
+  /// Up to the next marker. One marker may end with another, so the search starts after this one.
+  static std::size_t record_size(std::string_view line) {
+    std::size_t skipped = 0;
+    for (const std::string_view marker : Parser::markers) {
+      if (line.starts_with(marker)) skipped = std::max(skipped, marker.size());
+    }
+    for (std::size_t window = 1024;; window *= 4) {
+      const std::size_t next = find_marker(line.substr(skipped, window));
+      if (next != std::string_view::npos) return skipped + next;
+      if (window >= line.size()) return line.size();
+    }
+  }
+
+  void read_record(std::string_view record) {
+    const auto entry = instance_.parser.split(record);
+    if (entry && events_.record(*entry)) return;
+    if constexpr (requires { instance_.parser.read(record, events_); }) {
+      instance_.parser.read(record, events_);
+    } else {
+      throw Malformed("unknown layout");
+    }
+  }
+
+  const EventInstance<Parser>& instance_;
+  const perfhost_host& host_;
+  Events<Parser> events_;
+  std::size_t input_ = 0;
+};
+
+}  // namespace detail
+}  // namespace perfhost

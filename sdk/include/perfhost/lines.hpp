@@ -1,0 +1,155 @@
+// Lines as a program printed them, whatever terminal or log driver they passed through.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <perfhost/prefix.hpp>
+#include <perfhost/text.hpp>
+#include <string>
+#include <string_view>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+namespace perfhost {
+namespace detail {
+
+/// The first byte below a space, or `end`. One pass finds a line's end and proves the line clean.
+inline const char* find_control(const char* at, const char* end) {
+#ifdef __SSE2__
+  const auto controls = [](const char* block) -> std::uint64_t {
+    __m128i bytes;
+    std::memcpy(&bytes, block, sizeof bytes);
+    const __m128i excess = _mm_subs_epu8(bytes, _mm_set1_epi8(0x1F));
+    return static_cast<unsigned>(_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())));
+  };
+  for (; end - at >= 64; at += 64) {
+    __builtin_prefetch(at + 2048);  // the hardware's prefetcher stops at each page
+    const std::uint64_t found = controls(at) | (controls(at + 16) << 16U) |
+                                (controls(at + 32) << 32U) | (controls(at + 48) << 48U);
+    if (found != 0) return at + std::countr_zero(found);
+  }
+#else
+  for (std::uint64_t word = 0; end - at >= 8; at += 8) {
+    std::memcpy(&word, at, sizeof word);
+    if (((word - 0x2020202020202020U) & ~word & 0x8080808080808080U) != 0) break;
+  }
+#endif
+  while (at != end && static_cast<unsigned char>(*at) >= 0x20) ++at;
+  return at;
+}
+
+/// Skips the rest of an ECMA-48 escape sequence whose ESC has been consumed.
+inline void skip_escape(std::string_view& text) {
+  if (consume(text, "]")) {
+    consume_while(text, [](char c) { return c != '\a' && c != '\x1b'; });
+    return;
+  }
+  const char last_parameter = consume(text, "[") ? '?' : '/';
+  consume_while(text, [&](char c) { return c >= ' ' && c <= last_parameter; });
+  if (!text.empty()) text.remove_prefix(1);
+}
+
+/// Without escape sequences, and without control characters other than tab and carriage return.
+inline std::string without_controls(std::string_view line) {
+  std::string clean;
+  while (!line.empty()) {
+    const char* const control = find_control(line.data(), line.data() + line.size());
+    clean.append(line.data(), control);
+    line.remove_prefix(static_cast<std::size_t>(control - line.data()));
+    if (line.empty()) break;
+    line.remove_prefix(1);
+    if (*control == '\x1b') skip_escape(line);
+    if (*control == '\t' || *control == '\r') clean += *control;
+  }
+  return clean;
+}
+
+inline constexpr std::string_view docker_start = R"({"log":")";
+
+/// The text in a line of Docker's json-file driver, which escapes only ASCII.
+inline std::string docker_text(std::string_view line) {
+  line.remove_prefix(docker_start.size());
+  std::string text;
+  while (true) {
+    text += consume_while(line, [](char c) { return c != '"' && c != '\\'; });
+    if (!consume(line, "\\") || line.empty()) return text;
+    const char escaped = line.front();
+    line.remove_prefix(1);
+    if (escaped == 'u' && line.size() >= 4 && line.starts_with("00")) {
+      const auto nibble = [](char c) { return (c & 0xF) + (is_digit(c) ? 0 : 9); };
+      text += static_cast<char>((nibble(line[2]) * 16) + nibble(line[3]));
+      line.remove_prefix(4);
+    } else if (escaped == 't' || escaped == 'r') {
+      text += escaped == 't' ? '\t' : '\r';
+    } else if (escaped != 'n') {
+      text += escaped;
+    }
+  }
+}
+
+/// Cuts text into lines and cleans them. A carriage return, as progress bars print, also ends a
+/// line, but does not advance the line number.
+class LineCutter {
+ public:
+  explicit LineCutter(std::string_view text) : at_(text.data()), end_(text.data() + text.size()) {}
+
+  /// The line is valid until the next call.
+  bool next(std::string_view& line) {
+    if (!pieces_.empty()) [[unlikely]]
+      return next_piece(line);
+    if (at_ == end_) return false;
+    ++count_;
+    const char* const stop = find_control(at_, end_);
+    const char* const newline = stop != end_ && *stop == '\r' ? stop + 1 : stop;
+    if (newline == end_ || *newline != '\n' || *at_ == '{') [[unlikely]]
+      return next_unclean(line);
+    line = {at_, static_cast<std::size_t>(stop - at_)};
+    at_ = newline + 1;
+    return true;
+  }
+
+  /// Lines begun so far.
+  std::int64_t count() const { return count_; }
+
+ private:
+  [[gnu::noinline]] bool next_unclean(std::string_view& line) {
+    const auto [raw, rest] = cut({at_, static_cast<std::size_t>(end_ - at_)}, '\n');
+    at_ = end_ - rest.size();
+    cleaned_ = without_controls(raw.starts_with(docker_start) ? docker_text(raw) : raw);
+    pieces_ = cleaned_;
+    return next_piece(line);
+  }
+
+  bool next_piece(std::string_view& line) {
+    const auto is_return = [](char c) { return c == '\r'; };
+    consume_while(pieces_, is_return);
+    line = consume_while(pieces_, [](char c) { return c != '\r'; });
+    consume_while(pieces_, is_return);
+    return true;
+  }
+
+  const char* at_;
+  const char* end_;
+  std::int64_t count_ = 0;
+  std::string cleaned_;
+  std::string_view pieces_;
+};
+
+}  // namespace detail
+
+/// Calls `visit(line)` for each line of `text`, cleaned and without prefixes as a parser would get
+/// it, until that returns true; says whether it did. For score() and for peeking.
+bool any_line(std::string_view text, auto visit) {
+  detail::LineCutter lines(text);
+  for (std::string_view line; lines.next(line);) {
+    strip_prefixes(line);
+    if (visit(line)) return true;
+  }
+  return false;
+}
+
+}  // namespace perfhost

@@ -1,0 +1,138 @@
+// The general shape of parser, for tables and documents. It sees each input in order, and may hold
+// records back until the input ends.
+//
+// The class is a plugin (see plugin.hpp), of which each input gets a new object, and has:
+//   static int score(std::string_view head);
+//       0 if the head is not of this format, up to 100; any_line() helps. It may end within a line.
+// and one of:
+//   void line(std::string_view text, Records<Kernel, Call>&);
+//       Each line, without its line end, colours and launcher prefixes. Where prefixes tell ranks
+//       apart, each rank gets an object and a scope of its own. May throw Malformed.
+//   void bytes(std::string_view piece, Records<Kernel, Call>&);
+//       The input in pieces that may end anywhere. Records::line() is the line that a piece starts
+//       in; give each Call its own.
+// and may have:
+//   void finish(Records<Kernel, Call>&);
+//   struct Setup;
+//       Made once per stage, as other plugins are, from (const Options&, Binder&). It may peek at
+//       the inputs, and add columns for Records::set().
+// Its constructor takes (const Options&, const Input&), one of the two, or nothing; with a Setup,
+// that takes the place of the Options.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <perfhost/detail/parser_base.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfhost {
+
+struct Input {
+  std::size_t index = 0;  ///< as the Binder numbers them
+  std::string_view name;  ///< outlives the parser
+};
+
+namespace detail {
+
+template <class Parser>
+concept ReadsLines = requires(Parser parser, RecordsOf<Parser>& records) {
+  parser.line(std::string_view(), records);
+};
+
+template <class Parser>
+struct SetupOf {
+  using Type = OptionsOf<Parser>;
+};
+template <class Parser>
+  requires requires { typename Parser::Setup; }
+struct SetupOf<Parser> {
+  using Type = typename Parser::Setup;
+};
+
+template <class Parser>
+struct SerialInstance : ParserInstanceBase<Parser> {
+  using Setup = typename SetupOf<Parser>::Type;
+
+  explicit SerialInstance(const perfhost_binder& abi)
+      : ParserInstanceBase<Parser>(abi, ReadsLines<Parser>),
+        setup(construct<Setup>(this->options, this->binder)) {}
+
+  const Setup setup;
+};
+
+template <class Parser>
+class SerialWorker {
+ public:
+  SerialWorker(const SerialInstance<Parser>& instance, const perfhost_host& host)
+      : instance_(instance), host_(host), records_(host, instance.binder.added()) {}
+
+  const perfhost_host& host() const { return host_; }
+  static int score(std::string_view head) { return Parser::score(head); }
+
+  std::int64_t parse(const perfhost_chunk& chunk) {
+    input_ = static_cast<std::size_t>(chunk.input);
+    const std::string_view bytes(chunk.bytes.data, chunk.bytes.size);
+    if constexpr (ReadsLines<Parser>) {
+      LineCutter lines(bytes);
+      for (std::string_view line; lines.next(line);) {
+        records_.set_line(chunk.first_line + lines.count() - 1);
+        Parser& parser = parser_for(instance_.scope_of(strip_prefixes(line), input_));
+        records_.catching(line, [&] { parser.line(line, records_); });
+      }
+    } else {
+      records_.set_line(chunk.first_line);
+      parser_for("").bytes(bytes, records_);
+    }
+    records_.flush();
+    return 0;
+  }
+
+  void finish() {
+    if constexpr (requires(Parser parser) { parser.finish(records_); }) {
+      for (const auto& session : sessions_) {
+        records_.set_origin(session->origin);
+        records_.catching("", [&] { session->parser.finish(records_); });
+      }
+    }
+    records_.flush();
+  }
+
+ private:
+  static constexpr std::size_t most_origins = 65536;
+
+  struct Session {
+    Session(std::string name, const SerialInstance<Parser>& instance, const Input& input)
+        : origin(std::move(name)), parser(construct<Parser>(instance.setup, input)) {}
+
+    std::string origin;
+    Parser parser;
+  };
+
+  Parser& parser_for(const std::string& origin) {
+    if (current_ != nullptr && current_->origin == origin) return current_->parser;
+    Session*& session = by_origin_[origin];
+    if (session == nullptr) {
+      if (sessions_.size() == most_origins) {
+        throw Error("line prefixes name over 65536 ranks; remove the prefixes or split the log");
+      }
+      const Input input{input_, instance_.input_names[input_]};
+      session = sessions_.emplace_back(std::make_unique<Session>(origin, instance_, input)).get();
+    }
+    current_ = session;
+    records_.set_origin(origin);
+    return session->parser;
+  }
+
+  const SerialInstance<Parser>& instance_;
+  const perfhost_host& host_;
+  RecordsOf<Parser> records_;
+  std::size_t input_ = 0;
+  std::vector<std::unique_ptr<Session>> sessions_;  // in order of appearance
+  std::map<std::string, Session*> by_origin_;
+  Session* current_ = nullptr;
+};
+
+}  // namespace detail
+}  // namespace perfhost

@@ -1,0 +1,95 @@
+// The columns whose name, type and meaning all plugins share.
+#pragma once
+
+#include <perfhost/error.hpp>
+#include <perfhost/schema.hpp>
+#include <span>
+#include <string_view>
+
+namespace perfhost {
+
+struct Term {
+  std::string_view name;
+  Type type;
+  Fold fold;
+  std::string_view help;
+
+  Field field() const { return {std::string(name), type, fold, std::string(help)}; }
+};
+
+/// Every parser's output starts with these, null where the log is silent.
+inline constexpr Term record_terms[]{
+    {"source", Type::text, Fold::same, "the input that holds the record"},
+    {"line", Type::integer, Fold::min, "its line there, from 1"},
+    {"library", Type::text, Fold::same, "the library that wrote the log, in lower case"},
+    {"library_version", Type::text, Fold::same, "its version"},
+    {"scope", Type::text, Fold::same, "part of a log that must not be added to other parts"},
+    {"event", Type::text, Fold::same, "exec, create, or note (a diagnostic)"},
+    {"engine", Type::text, Fold::same, "cpu, gpu or another kind of device"},
+    {"isa", Type::text, Fold::same, "instruction set that the log names, such as avx2"},
+    {"threads", Type::integer, Fold::same, "threads that the log names"},
+    {"device_name", Type::text, Fold::same, "the device, as the log names it"},
+    {"op", Type::text, Fold::same, "kind of operation: convolution, matmul, reorder..."},
+    {"native_op", Type::text, Fold::same, "the log's own word for it"},
+    {"name", Type::text, Fold::same, "name of the layer or kernel"},
+    {"impl", Type::text, Fold::same, "implementation that ran"},
+    {"direction", Type::text, Fold::same, "forward, backward, backward_data or backward_weights"},
+    {"dtype", Type::text, Fold::same,
+     "type that the multiply runs in: f64, f32, tf32, f16, bf16, f8, int8, int4, c32 or c64"},
+    {"src_dtype", Type::text, Fold::same, "type of the input in memory"},
+    {"wei_dtype", Type::text, Fold::same, "type of the weights in memory"},
+    {"dst_dtype", Type::text, Fold::same, "type of the output in memory"},
+    {"shape", Type::text, Fold::same, "the problem, in the common notation"},
+    {"time_ms", Type::real, Fold::mean, "mean time of one call"},
+    {"calls", Type::integer, Fold::sum, "calls that the record stands for, over all iterations"},
+    {"start_ms", Type::real, Fold::min, "start of the call, on the log's clock"},
+    {"iterations", Type::integer, Fold::same, "runs of the model that this source and scope cover"},
+};
+
+/// A plugin that adds one of these names gives it this type and meaning.
+inline constexpr Term shared_terms[]{
+    {"message", Type::text, Fold::same, "text of a note"},
+    {"batch", Type::integer, Fold::same, "independent products in the equal GEMM"},
+    {"m", Type::integer, Fold::same, "rows of the equal GEMM's result"},
+    {"n", Type::integer, Fold::same, "columns of the equal GEMM's result"},
+    {"k", Type::integer, Fold::same, "length of the equal GEMM's sums"},
+    {"macs", Type::real, Fold::mean, "multiply-adds of one call, counted densely"},
+    {"flops", Type::real, Fold::mean, "operations of one call, two per multiply-add"},
+    {"useful_flops", Type::real, Fold::mean, "flops without the taps on padding"},
+    {"bytes", Type::real, Fold::mean, "bytes that one call must read and write"},
+    {"peak_gflops", Type::real, Fold::same, "the device's peak for the record's dtype"},
+    {"peak_gbps", Type::real, Fold::same, "the device's memory bandwidth, in 10^9 bytes a second"},
+    {"intensity", Type::real, Fold::same, "flops per byte"},
+    {"ideal_ms", Type::real, Fold::mean, "the larger of flops / peak and bytes / bandwidth"},
+    {"bound", Type::text, Fold::same, "which of the two is larger: compute or memory"},
+    {"gflops", Type::real, Fold::rate, "10^9 flops a second achieved"},
+    {"gbps", Type::real, Fold::rate, "10^9 bytes a second achieved"},
+    {"efficiency_pct", Type::real, Fold::rate, "100 * ideal_ms / time"},
+    {"lost_ms", Type::real, Fold::sum, "max(0, time - ideal_ms) * calls"},
+    {"total_ms", Type::real, Fold::sum, "time of all calls"},
+    {"min_ms", Type::real, Fold::min, "time of the fastest call"},
+    {"max_ms", Type::real, Fold::max, "time of the slowest call"},
+    {"share_pct", Type::real, Fold::sum, "share of the time of its scope and event"},
+    {"iteration", Type::integer, Fold::same, "the run of the model that the record belongs to"},
+    {"position", Type::integer, Fold::same, "the record's place within an iteration"},
+};
+
+/// Null for a name outside the vocabulary.
+constexpr const Term* find_term(std::string_view name) {
+  for (const auto terms :
+       {std::span<const Term>(record_terms), std::span<const Term>(shared_terms)}) {
+    for (const Term& term : terms) {
+      if (term.name == name) return &term;
+    }
+  }
+  return nullptr;
+}
+
+/// The field of a name that is in the vocabulary.
+inline Field standard_field(std::string_view name) {
+  const Term* term = find_term(name);
+  if (term == nullptr) throw Error(in_quotes(name) + " is not a standard column");
+  return term->field();
+}
+
+}  // namespace perfhost
