@@ -54,15 +54,21 @@ typedef struct perfhost_column {
   int32_t fold;
 } perfhost_column;
 
-/* In `call_columns`: the child is the key, an int32 row of `kernels`, never null. */
+/* What a child of a batch's array holds. This struct never grows. */
+typedef struct perfhost_child {
+  int32_t column; /* among those settled at bind, or PERFHOST_KEY */
+  int32_t type;   /* that column's; unused for the key */
+} perfhost_child;
+
+/* The child of `calls` that holds each record's row of `kernels`: int32, never null. */
 enum { PERFHOST_KEY = -1 };
 
 /* Records as two Arrow struct arrays, with offset 0 throughout and no nesting. `calls` has a row
  * per record. `kernels` has a row per descriptor that some record of the batch uses; a flat batch
  * has no key and leaves `kernels` zeroed. Keys mean nothing outside their batch.
  *
- * Child i of `kernels` is column `kernel_columns[i]` of the columns settled at bind, and likewise
- * for `calls`. A column may change tables from batch to batch. One in neither is null throughout.
+ * `kernel_children` and `call_children` have an entry for each child of their array. A column may
+ * change tables from batch to batch. One that is in neither is null throughout.
  *
  * The callee may take the two arrays, by copying them and clearing their `release`. The caller
  * releases what is left. Arrays never change, and may be released on any thread. */
@@ -70,8 +76,8 @@ typedef struct perfhost_batch {
   size_t struct_size;
   struct ArrowArray kernels;
   struct ArrowArray calls;
-  const int32_t* kernel_columns;
-  const int32_t* call_columns;
+  const perfhost_child* kernel_children;
+  const perfhost_child* call_children;
 } perfhost_batch;
 
 /* ---- Options ---- */

@@ -180,10 +180,8 @@ class Binder {
   void add_step(std::span<const std::size_t> reads, Schema adds, std::int32_t mode,
                 std::unique_ptr<detail::Step> step) {
     std::vector<std::int32_t> columns;
-    for (const std::size_t column : reads) {
-      columns.push_back(narrow(column));
-      step->read_types.push_back(type_at(column, 0));
-    }
+    columns.reserve(reads.size());
+    for (const std::size_t column : reads) columns.push_back(narrow(column));
     const detail::ColumnList added(std::move(adds));
     const perfhost_step declared{sizeof declared, columns.data(), columns.size(),
                                  added.data(),    mode,           step.get(),

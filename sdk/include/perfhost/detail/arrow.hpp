@@ -6,7 +6,6 @@
 #include <array>
 #include <memory>
 #include <perfhost/batch.hpp>
-#include <span>
 #include <vector>
 
 namespace perfhost::detail {
@@ -74,19 +73,21 @@ class ExportedBatch {
       const Keys& keys = batch.keys();
       calls.push_back(
           export_leaf(batch.rows(), {nullptr, keys.span().data()}, false, keys.owner()));
-      call_columns_.push_back(PERFHOST_KEY);
+      call_children_.push_back({PERFHOST_KEY, 0});
     }
     for (std::size_t i = 0; i < batch.width(); ++i) {
       if (batch.column(i).is_absent()) continue;
       const bool per_kernel = batch.table(i) == Table::kernels;
       (per_kernel ? kernels : calls).push_back(export_column(batch.column(i)));
-      (per_kernel ? kernel_columns_ : call_columns_).push_back(static_cast<std::int32_t>(i));
+      (per_kernel ? kernel_children_ : call_children_)
+          .push_back(
+              {static_cast<std::int32_t>(i), static_cast<std::int32_t>(batch.column(i).type())});
     }
     batch_.struct_size = sizeof batch_;
     if (!batch.is_flat()) batch_.kernels = export_struct(batch.kernels(), std::move(kernels));
     batch_.calls = export_struct(batch.rows(), std::move(calls));
-    batch_.kernel_columns = kernel_columns_.data();
-    batch_.call_columns = call_columns_.data();
+    batch_.kernel_children = kernel_children_.data();
+    batch_.call_children = call_children_.data();
   }
   ExportedBatch(const ExportedBatch&) = delete;
   ExportedBatch& operator=(const ExportedBatch&) = delete;
@@ -99,8 +100,8 @@ class ExportedBatch {
 
  private:
   perfhost_batch batch_{};
-  std::vector<std::int32_t> kernel_columns_;
-  std::vector<std::int32_t> call_columns_;
+  std::vector<perfhost_child> kernel_children_;
+  std::vector<perfhost_child> call_children_;
 };
 
 /// Takes the array from its holder; it is released with the last copy of the result.
@@ -120,37 +121,30 @@ inline Column import_column(const ArrowArray& array, Type type, std::shared_ptr<
   return {type, static_cast<std::size_t>(array.length), buffers, std::move(owner)};
 }
 
-/// Takes the arrays of a valid batch, whose columns have these types.
-inline Batch import_batch(perfhost_batch& from, std::span<const Type> types) {
+/// Takes the arrays of a valid batch.
+inline Batch import_batch(perfhost_batch& from) {
   const auto calls = adopt(from.calls);
   const auto kernels = adopt(from.kernels);
   const auto rows = static_cast<std::size_t>(calls->length);
   Batch batch(rows);
   if (rows == 0) return batch;
   for (std::int64_t i = 0; i < calls->n_children; ++i) {
-    if (from.call_columns[i] != PERFHOST_KEY) continue;
+    if (from.call_children[i].column != PERFHOST_KEY) continue;
     const auto* keys = static_cast<const std::int32_t*>(calls->children[i]->buffers[1]);
     batch = Batch(Keys({keys, rows}, calls), static_cast<std::size_t>(kernels->length));
   }
-  const auto add = [&](const std::shared_ptr<ArrowArray>& owner, const std::int32_t* columns,
+  const auto add = [&](const std::shared_ptr<ArrowArray>& owner, const perfhost_child* children,
                        Table table) {
     // From the last, so that the batch grows to its width at once.
     for (std::int64_t i = owner->n_children - 1; i >= 0; --i) {
-      if (columns[i] == PERFHOST_KEY) continue;
-      const auto index = static_cast<std::size_t>(columns[i]);
-      batch.set(index, import_column(*owner->children[i], types[index], owner), table);
+      if (children[i].column == PERFHOST_KEY) continue;
+      const auto index = static_cast<std::size_t>(children[i].column);
+      batch.set(index, import_column(*owner->children[i], Type{children[i].type}, owner), table);
     }
   };
-  add(calls, from.call_columns, Table::calls);
-  if (!batch.is_flat()) add(kernels, from.kernel_columns, Table::kernels);
+  add(calls, from.call_children, Table::calls);
+  if (!batch.is_flat()) add(kernels, from.kernel_children, Table::kernels);
   return batch;
-}
-
-inline std::vector<Type> types_of(const Schema& schema) {
-  std::vector<Type> types;
-  types.reserve(schema.size());
-  for (const Field& field : schema) types.push_back(field.type);
-  return types;
 }
 
 }  // namespace perfhost::detail

@@ -15,8 +15,6 @@ struct Step {
   Step& operator=(const Step&) = delete;
   virtual ~Step() = default;
   virtual Batch run(const Batch& in, const Reporter& reporter) const = 0;
-
-  std::vector<Type> read_types;
 };
 
 using Steps = std::vector<std::unique_ptr<Step>>;
@@ -36,7 +34,7 @@ std::unique_ptr<Step> make_step(Function function) {
 inline perfhost_status run_step(void* data, const perfhost_host* host, perfhost_batch* in) {
   return guarded(*host, [&] {
     const auto& step = *static_cast<const Step*>(data);
-    emit(*host, step.run(import_batch(*in, step.read_types), Reporter(*host)));
+    emit(*host, step.run(import_batch(*in), Reporter(*host)));
   });
 }
 

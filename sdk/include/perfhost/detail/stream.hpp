@@ -53,15 +53,11 @@ class StreamInstance : InstanceBase<Plugin> {
   explicit StreamInstance(const perfhost_binder& abi)
       : InstanceBase<Plugin>(abi),
         plugin_(construct<Plugin>(this->options, this->binder)),
-        feeder_(construct<Feeder>(this->binder, this->binder)) {
-    for (std::size_t input = 0; input < this->binder.input_count(); ++input) {
-      input_types_.push_back(types_of(this->binder.schema(input)));
-    }
-  }
+        feeder_(construct<Feeder>(this->binder, this->binder)) {}
 
-  perfhost_status consume(std::size_t input, perfhost_batch& exported) {
+  perfhost_status consume([[maybe_unused]] std::size_t input, perfhost_batch& exported) {
     return guarded(this->host, [&] {
-      const Batch batch = import_batch(exported, input_types_[input]);
+      const Batch batch = import_batch(exported);
       if constexpr (TakesRecords<Plugin>)
         feeder_.feed(plugin_, batch);
       else if constexpr (TakesTaggedBatches<Plugin>)
@@ -84,7 +80,6 @@ class StreamInstance : InstanceBase<Plugin> {
 
   Plugin plugin_;
   Feeder feeder_;
-  std::vector<std::vector<Type>> input_types_;
 };
 
 template <Stream Plugin>
