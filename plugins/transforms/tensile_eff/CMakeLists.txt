@@ -1,0 +1,1 @@
+perfhost_add_plugin(tensile_eff SOURCES plugin.cpp tiles.cpp LINK fmt::fmt)
