@@ -1,0 +1,1 @@
+perfhost_add_common(export SOURCES chosen.cpp json.cpp)

@@ -1,0 +1,49 @@
+#include <perfhost/sink.hpp>
+
+#include "common/export/chosen.hpp"
+#include "common/export/json.hpp"
+#include "common/export/lines.hpp"
+
+namespace perfhost {
+namespace {
+
+class JsonSink {
+ public:
+  static constexpr About about{"json_sink", "Writes records as JSON Lines", R"(
+Each record is one object on a line of its own, with the same keys in the same order. What is
+unknown is `null`, as are infinity and NaN, which JSON lacks. No record gives an empty file.)"};
+
+  struct Options {
+    OutputPath path{"-"};
+    std::vector<std::string> columns;
+    void declare(auto& option) {
+      option("path", path, exporting::path_help);
+      option("columns", columns, exporting::columns_help);
+    }
+  };
+
+  JsonSink(const Options& options, Binder& binder) : out_(binder.stage().output(options.path)) {
+    for (const auto& [field, index] : exporting::choose_columns(binder, options.columns)) {
+      std::string lead = layout_.cells.empty() ? "{" : "";
+      exporting::append_json_key(lead, field.name);
+      layout_.cells.push_back({std::move(lead), index});
+    }
+  }
+
+  void consume(const Batch& batch) {
+    const exporting::Lines lines(layout_, batch, exporting::append_json);
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      lines.append(out_.buffer(), row);
+      out_.flush_if_full();
+    }
+  }
+
+ private:
+  Output& out_;
+  exporting::LineLayout layout_{.end = "}\n"};
+};
+
+}  // namespace
+}  // namespace perfhost
+
+PERFHOST_SINK(perfhost::JsonSink)
