@@ -1,0 +1,62 @@
+#include "common/devices/catalog.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <perfhost/error.hpp>
+#include <perfhost/text.hpp>
+
+#include "common/devices/device_file.hpp"
+
+namespace perfhost::devices {
+
+bool is_device_path(std::string_view name) {
+  return contains(name, "/") || name.ends_with(".toml");
+}
+
+Device Catalog::find(const std::string& name) const {
+  if (is_device_path(name)) return read_device(name);
+  const auto is_wanted = [wanted = plain_name(name)](const std::string& known) {
+    return plain_name(known) == wanted;
+  };
+  std::string names;
+  for (const Device& device : all()) {
+    if (is_wanted(device.name) || is_wanted(device.description) ||
+        std::ranges::any_of(device.aliases, is_wanted)) {
+      return device;
+    }
+    names += device.name + ", ";
+  }
+  if (names.empty()) throw Error("the installation has no device files in " + in_quotes(folder_));
+  throw Error("unknown device " + in_quotes(name) + "; the known ones are " + names +
+              std::string(this_machine) + ", or give the path of a .toml file");
+}
+
+std::optional<Device> Catalog::match(std::string_view device_name) const {
+  const std::string name(trim(device_name));
+  if (name.empty()) return std::nullopt;
+  std::optional<Device> best;
+  std::size_t longest = 0;
+  for (const Device& device : all()) {
+    for (const std::string& pattern : device.log_names) {
+      if (pattern.size() > longest && fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0) {
+        best = device;
+        longest = pattern.size();
+      }
+    }
+  }
+  return best;
+}
+
+std::vector<Device> Catalog::all() const {
+  std::vector<Device> devices;
+  std::error_code missing_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_, missing_folder)) {
+    if (entry.path().extension() == ".toml") devices.push_back(read_device(entry.path()));
+  }
+  std::ranges::sort(devices, {}, &Device::name);
+  return devices;
+}
+
+}  // namespace perfhost::devices

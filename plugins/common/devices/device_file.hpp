@@ -1,0 +1,16 @@
+// Device files, whose format docs/roofline.md describes.
+#pragma once
+
+#include <string>
+
+#include "common/devices/device.hpp"
+
+namespace perfhost::devices {
+
+/// The device is named after the file. Throws an Error with the path and the line at fault.
+Device read_device(const std::string& path);
+
+/// A file that read_device() takes.
+std::string format_device(const Device& device);
+
+}  // namespace perfhost::devices
