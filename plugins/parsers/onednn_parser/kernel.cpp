@@ -1,0 +1,128 @@
+#include "kernel.hpp"
+
+#include <algorithm>
+
+#include "common/onednn/memory.hpp"
+#include "header.hpp"
+#include "shape.hpp"
+
+namespace perfhost::onednn {
+namespace {
+
+std::string_view op_of(std::string_view kind) {
+  if (kind.ends_with("_v2")) kind.remove_suffix(3);
+  if (kind == "logsoftmax") return "softmax";
+  return kind == "gemm" || kind == "gemm_api" ? "matmul" : kind;
+}
+
+std::string_view direction_of(std::string_view prop_kind) {
+  if (prop_kind.starts_with("forward")) return "forward";
+  if (prop_kind == "backward_bias") return "backward_weights";
+  return prop_kind.starts_with("backward") ? prop_kind : "";
+}
+
+/// The first tensor in each role.
+struct Operands {
+  Memory src;
+  Memory wei;
+  Memory dst;
+
+  void add(const Memory& memory) {
+    Memory* const role = role_of(memory.name);
+    if (role != nullptr && role->name.empty() && memory.is_present()) *role = memory;
+  }
+
+  Memory* role_of(std::string_view name) {
+    if (name == "src" || name == "data" || name == "src_layer" || name == "src_a" ||
+        name == "query" || name == "in0") {
+      return &src;
+    }
+    if (name == "wei" || name == "wei_layer" || name == "src_b" || name == "key" ||
+        name == "wei_gate") {
+      return &wei;
+    }
+    return name == "dst" || name == "dst_layer" || name == "out0" ? &dst : nullptr;
+  }
+};
+
+Operands operands_of(const Body& body) {
+  Operands operands;
+  for (Halves rest{{}, body.mds}; !rest.after.empty();) {
+    rest = cut(rest.after, ' ');
+    operands.add(parse_memory(rest.before));
+  }
+  if (body.problem.starts_with("query:")) {
+    for (const std::string_view tensor : split(body.problem, ',')) {
+      operands.add(parse_memory(tensor));
+    }
+  }
+  if (operands.src.name == "data" && operands.dst.name.empty()) operands.dst = operands.src;
+  return operands;
+}
+
+std::string_view arithmetic_of(std::string_view dtype) {
+  if (dtype == "s8" || dtype == "u8") return "int8";
+  if (dtype == "s4" || dtype == "u4") return "int4";
+  if (dtype.starts_with("f8_")) return "f8";
+  const bool is_float = dtype == "f32" || dtype == "bf16" || dtype == "f16" || dtype == "f64";
+  return is_float ? dtype : "";
+}
+
+/// attr-fpmath only permits a narrower type. On a CPU, just the kernels with hardware for it do so.
+std::string_view narrowed_f32(const VerboseKernel& kernel) {
+  const std::string_view attrs = kernel.body.attrs;
+  const std::size_t at = attrs.find("attr-fpmath");
+  if (at == std::string_view::npos) return "f32";
+  std::string_view mode = cut(attrs.substr(at), ':').after;
+  mode = consume_while(mode, [](char c) { return c != ':' && c != ' '; });
+  const auto impl_has = [&](std::string_view part) { return contains(kernel.impl, part); };
+  const bool is_gpu = kernel.engine == "gpu";
+  if (mode == "tf32") return is_gpu || (impl_has("amx") && impl_has("10_2")) ? mode : "f32";
+  if (!is_gpu && !impl_has("amx") && !impl_has("acl") && !impl_has("bf16")) return "f32";
+  if (mode == "any") return "bf16";
+  return mode == "bf16" || mode == "f16" ? mode : "f32";
+}
+
+std::string_view multiply_type(const VerboseKernel& kernel, const Operands& operands) {
+  if (operands.wei.name.empty()) return arithmetic_of(operands.src.dtype);
+  // In backward_data, src is the result, which may be wider than the factors.
+  const Memory& input = kernel.direction == "backward_data" ? operands.dst : operands.src;
+  const std::string_view type = arithmetic_of(input.dtype);
+  const std::string_view weights = arithmetic_of(operands.wei.dtype);
+  if (type == "f8" && weights.ends_with("f16")) return weights;
+  return type == "f32" ? narrowed_f32(kernel) : type;
+}
+
+}  // namespace
+
+bool describe_kernel(std::string_view descriptor, const Header& header, Dialect dialect,
+                     VerboseKernel& kernel) {
+  kernel.text = std::make_shared_for_overwrite<char[]>(descriptor.size());
+  std::ranges::copy(descriptor, kernel.text.get());
+  const Head& head = kernel.head = *read_head({kernel.text.get(), descriptor.size()}, dialect);
+  const auto found = read_body(head, dialect);
+  if (!found) return false;
+  const Body& body = kernel.body = *found;
+
+  const std::string_view marker = marker_texts[static_cast<std::size_t>(dialect.marker)];
+  kernel.marker = cut_last(marker, '_').before;
+  kernel.library = "onednn";
+  if (head.event != Event::exec) kernel.event = head.is_timed() ? "create" : "note";
+  kernel.engine = contains(body.engine, "gpu") ? "gpu" : cut(body.engine, ':').before;
+  apply_header(header, dialect, body.engine, kernel);
+  kernel.native_op = body.kind;
+  if (head.is_timed() || !body.engine.empty()) kernel.op = op_of(body.kind);
+  kernel.name = body.name;
+  kernel.impl = body.impl;
+  kernel.direction = direction_of(body.prop_kind);
+
+  const Operands operands = operands_of(body);
+  kernel.src_dtype = operands.src.dtype;
+  kernel.wei_dtype = operands.wei.dtype;
+  kernel.dst_dtype = operands.dst.dtype;
+  kernel.dtype = multiply_type(kernel, operands);
+  kernel.shape = current_shape(kernel.op, body, rank_of(operands.src.tag), dialect.marker);
+  return true;
+}
+
+}  // namespace perfhost::onednn
