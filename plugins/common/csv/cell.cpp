@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <perfhost/error.hpp>
-#include <perfhost/number.hpp>
+#include <perfhost/value.hpp>
 
 namespace perfhost::csv {
 namespace {
@@ -13,6 +13,12 @@ bool needs_guard(std::string_view text) {
   if (text.empty() || !contains("=+-@\t\r", text.substr(0, 1))) return false;
   const bool is_negative_number = text.size() > 1 && is_digit(text[1]) && to_double(text);
   return !is_negative_number;
+}
+
+/// Text such as `1.10`, which would come back as `1.1` if it were taken for a number.
+bool would_be_respelled(std::string_view text) {
+  const auto number = to_double(text);
+  return number && to_string(Value(*number)) != text;
 }
 
 }  // namespace
@@ -33,7 +39,8 @@ void append_text(std::string& out, std::string_view text, char delimiter) {
   const auto is_special = [=](char c) {
     return c == delimiter || c == '"' || c == '\n' || c == '\r' || c == ';' || c == '\t';
   };
-  const bool quoted = std::ranges::any_of(text, is_special) || trim(text).size() != text.size();
+  const bool quoted = std::ranges::any_of(text, is_special) || trim(text).size() != text.size() ||
+                      would_be_respelled(text);
   if (quoted) out += '"';
   if (needs_guard(text)) out += '\'';
   for (std::size_t quote = 0; quoted && (quote = text.find('"')) != std::string_view::npos;) {

@@ -14,10 +14,11 @@ struct Chosen {
 };
 
 inline constexpr const char* path_help = "file to write; - is standard output";
-inline constexpr const char* columns_help = "columns to write, in order; by default all";
+inline constexpr const char* columns_help =
+    "columns to write, in order (name? if the input may lack it); by default all";
 
 /// Declares that the stage reads `names`, or every column if there are none. A repeated name counts
-/// once. A missing one fails the bind at the line of `option`.
+/// once. A missing one fails the bind at the line of `option`, unless it is written `name?`.
 std::vector<Chosen> choose_columns(const Binder& binder, const std::vector<std::string>& names,
                                    std::size_t input = 0, const char* option = "columns");
 

@@ -1,0 +1,231 @@
+#include "layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "names.hpp"
+#include "row.hpp"
+
+namespace perfhost::csv {
+namespace {
+
+/// What the cells of a column have in common.
+struct Evidence {
+  std::optional<Type> with_point;  // the type, were the decimal mark a point
+  std::optional<Type> with_comma;
+  std::size_t numbers = 0;
+  std::size_t need_point = 0;  // numbers with that mark alone
+  std::size_t need_comma = 0;
+  std::size_t with_unit = 0;
+  std::string ambiguous;  // the first cell such as 1,234, with its line
+};
+
+Type type_of_cell(std::string_view text, char decimal) {
+  if (read_boolean(text)) return Type::boolean;
+  const bool is_code = text.size() > 1 && text[0] == '0' && is_digit(text[1]);  // 007
+  if (is_code || !read_real(text, decimal)) return Type::text;
+  const bool whole = text.find(decimal) == std::string_view::npos &&
+                     text.find_first_of("eE") == std::string_view::npos;
+  return whole && read_integer(text, decimal) ? Type::integer : Type::real;
+}
+
+void weigh(Evidence& evidence, const Cell& cell, bool quotes_mean_text, std::int64_t line) {
+  std::string_view text = cell.text;
+  if (text.empty() || is_placeholder(text)) return;
+  const bool marked_as_text =
+      cell.quoted && quotes_mean_text && (to_double(text) || read_boolean(text));
+  const auto widen = [&](std::optional<Type>& type, char decimal) {
+    if (type == Type::text) return;
+    const Type found = marked_as_text ? Type::text : type_of_cell(text, decimal);
+    type = common_type(type.value_or(found), found);
+  };
+  widen(evidence.with_point, '.');
+  widen(evidence.with_comma, ',');
+
+  if (take_time_unit(text)) ++evidence.with_unit;
+  if (text.empty() || !is_digit(text.back())) return;
+  const auto with_point = read_real(text, '.');
+  const auto with_comma = read_real(text, ',');
+  if (with_point || with_comma) ++evidence.numbers;
+  if (with_point && !with_comma) ++evidence.need_point;
+  if (with_comma && !with_point) ++evidence.need_comma;
+  if (with_point && with_comma && evidence.ambiguous.empty() && contains(text, ",")) {
+    evidence.ambiguous = fmt::format("{} in line {}", in_quotes(text), line);
+  }
+}
+
+std::vector<Evidence> gather(std::string_view head, bool complete, const HeaderRow& header) {
+  std::vector<Evidence> columns(header.headings.size());
+  Row row(header.delimiter);
+  while (row.read(head, complete)) {
+    if (row.line() <= header.line || !row.has_width(columns.size())) continue;
+    if (std::ranges::equal(header.headings, row.cells(), {}, {}, &Cell::text)) continue;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      weigh(columns[i], row.cells()[i], !header.all_quoted, row.line());
+    }
+  }
+  return columns;
+}
+
+/// Gives columns their names. Each name is given once, and the stronger claim comes first.
+class Namer {
+ public:
+  Namer(Layout& layout, const std::vector<Evidence>& evidence, const Wishes& wishes)
+      : layout_(layout), headings_(layout.header.headings), evidence_(evidence), wishes_(wishes) {}
+
+  void name_all() {
+    layout_.columns.resize(headings_.size());
+    for (const Assignment& wish : wishes_.headings) grant(wish);
+    for (std::size_t i = 0; i < headings_.size(); ++i) {
+      if (find_term(headings_[i]) != nullptr && suits(i, headings_[i])) claim(i, headings_[i]);
+    }
+    for (std::size_t i = 0; i < headings_.size(); ++i) {
+      const std::string_view name = record_column(headings_[i]);
+      if (!name.empty() && suits(i, name)) claim(i, name);
+    }
+    for (std::size_t i = 0; i < headings_.size(); ++i) offer_as_time(i);
+    for (std::size_t i = 0; i < headings_.size(); ++i) keep_heading(i);
+  }
+
+ private:
+  bool claim(std::size_t column, std::string_view name) {
+    if (!layout_.columns[column].name.empty() || !taken_.emplace(name).second) return false;
+    layout_.columns[column].name = name;
+    return true;
+  }
+
+  /// A column of words is not the vocabulary's `batch` or `line`, whatever it is called.
+  bool suits(std::size_t column, std::string_view name) const {
+    const Evidence& cells = evidence_[column];
+    return name == "time_ms" || find_term(name)->type == Type::text || cells.numbers > 0 ||
+           cells.with_point != Type::text;
+  }
+
+  void grant(const Assignment& wish) {
+    const auto found = std::ranges::find(headings_, wish.value);
+    if (found != headings_.end() && claim(found - headings_.begin(), wish.name)) return;
+    std::string all;
+    for (const std::string& heading : headings_) all += (all.empty() ? "" : ", ") + heading;
+    layout_.fault = fmt::format("no heading {} is left to read {} from; the header has {}",
+                                in_quotes(wish.value), wish.name, in_quotes(all, 400));
+  }
+
+  void offer_as_time(std::size_t column) {
+    const std::string& heading = headings_[column];
+    const Evidence& cells = evidence_[column];
+    if (taken_.contains("time_ms") || !names_a_time(heading) || cells.numbers == 0) return;
+    if (!unit_of_heading(heading) && !wishes_.time_unit && cells.with_unit < cells.numbers) {
+      layout_.assumptions.push_back(
+          fmt::format("{} has no unit, so it is not read as time_ms; set the option time_unit to "
+                      "s, ms, us or ns",
+                      in_quotes(heading)));
+    } else if (claim(column, "time_ms")) {
+      layout_.assumptions.push_back(
+          fmt::format("reading {} as time_ms, the time of one call", in_quotes(heading)));
+    }
+  }
+
+  void keep_heading(std::size_t column) {
+    if (!layout_.columns[column].name.empty()) return;
+    const std::string& heading = headings_[column];
+    const std::string stem = heading.empty() ? fmt::format("column_{}", column + 1) : heading;
+    std::string name = stem;
+    for (int copy = 2; find_term(name) != nullptr || !claim(column, name); ++copy) {
+      name = fmt::format("{}_{}", stem, copy);
+    }
+    if (name == stem) return;
+    layout_.assumptions.push_back(fmt::format("reading column {}, {}, under the name {}",
+                                              column + 1, in_quotes(heading), in_quotes(name)));
+  }
+
+  Layout& layout_;
+  const std::vector<std::string>& headings_;
+  const std::vector<Evidence>& evidence_;
+  const Wishes& wishes_;
+  std::set<std::string, std::less<>> taken_;
+};
+
+/// The vocabulary's numbers decide; other columns of numbers only where those do not.
+void settle_decimal(Layout& layout, const std::vector<Evidence>& evidence) {
+  std::string ambiguous;
+  for (const bool standard : {true, false}) {
+    std::size_t points = 0;
+    std::size_t commas = 0;
+    for (std::size_t i = 0; i < evidence.size(); ++i) {
+      const Evidence& cells = evidence[i];
+      const Term* term = find_term(layout.columns[i].name);
+      const bool numeric = cells.with_point != Type::text || cells.with_comma != Type::text;
+      if (standard ? term == nullptr || !is_number(term->type) : term != nullptr || !numeric) {
+        continue;
+      }
+      points += cells.need_point;
+      commas += cells.need_comma;
+      const bool groups = term != nullptr && term->type == Type::integer;
+      if (ambiguous.empty() && !groups) ambiguous = cells.ambiguous;
+    }
+    layout.decimal = commas > points ? ',' : '.';
+    if (points + commas > 0) return;
+  }
+  if (ambiguous.empty()) return;
+  if (layout.header.delimiter == ';') {
+    layout.decimal = ',';
+    layout.assumptions.push_back(fmt::format(
+        "taking the comma of {} as a decimal mark; else set the option decimal to '.'", ambiguous));
+  } else {
+    layout.fault = fmt::format(
+        "the comma of {} may mark decimals or thousands; set the option decimal to ',' or '.'",
+        ambiguous);
+  }
+}
+
+void settle_unit(Layout& layout, std::size_t index, const Evidence& cells, const Wishes& wishes) {
+  SourceColumn& column = layout.columns[index];
+  const std::string& heading = layout.header.headings[index];
+  const Term* term = find_term(column.name);
+  if (term == nullptr || !column.name.ends_with("_ms")) return;
+  const bool is_measured = column.name == "time_ms" || column.name == "start_ms";
+  column.unit = is_measured && wishes.time_unit ? wishes.time_unit : unit_of_heading(heading);
+  if (column.unit) return;
+  column.unit = TimeUnit{};
+  if (cells.with_unit < cells.numbers) {
+    layout.assumptions.push_back(fmt::format(
+        "taking {} to be in milliseconds; else set the option time_unit", in_quotes(heading)));
+  }
+}
+
+}  // namespace
+
+Layout find_layout(std::string_view head, bool complete, const Wishes& wishes) {
+  constexpr std::size_t most_columns = 4096;
+  auto header = find_header(head, wishes.delimiters);
+  if (!header) {
+    return {.fault = "found no header: a table needs a row of column names near its top"};
+  }
+  if (header->headings.size() > most_columns) {
+    return {.fault = fmt::format("the header has {} columns, and the limit is {}",
+                                 header->headings.size(), most_columns)};
+  }
+  Layout layout{.header = std::move(*header)};
+  const std::vector<Evidence> evidence = gather(head, complete, layout.header);
+  Namer(layout, evidence, wishes).name_all();
+  if (wishes.decimal) {
+    layout.decimal = *wishes.decimal;
+  } else {
+    settle_decimal(layout, evidence);
+  }
+  for (std::size_t i = 0; i < evidence.size(); ++i) {
+    layout.columns[i].type =
+        layout.decimal == '.' ? evidence[i].with_point : evidence[i].with_comma;
+    settle_unit(layout, i, evidence[i], wishes);
+  }
+  return layout;
+}
+
+Type common_type(Type a, Type b) {
+  if (a == b) return a;
+  return is_number(a) && is_number(b) ? Type::real : Type::text;
+}
+
+}  // namespace perfhost::csv

@@ -1,0 +1,61 @@
+#include "names.hpp"
+
+#include <algorithm>
+#include <perfhost/vocabulary.hpp>
+
+namespace perfhost::csv {
+namespace {
+
+/// Lower case words with one underscore between them.
+std::string snake_case(std::string_view heading) {
+  const auto in_word = [](char c) {
+    return is_letter(c) || is_digit(c) || c == '%' || static_cast<unsigned char>(c) >= 0x80;
+  };
+  std::string name;
+  while (!heading.empty()) {
+    consume_while(heading, [&](char c) { return !in_word(c); });
+    if (!name.empty() && !heading.empty()) name += '_';
+    name += to_lower(consume_while(heading, in_word));
+  }
+  return name;
+}
+
+bool is_one_of(std::string_view name, std::string_view list) {
+  const auto names = words(list);
+  return std::ranges::find(names, name) != names.end();
+}
+
+}  // namespace
+
+std::string_view record_column(std::string_view heading) {
+  const std::string name = snake_case(heading);
+  const auto* term = std::ranges::find(record_terms, name, &Term::name);
+  return term != std::end(record_terms) ? term->name : "";
+}
+
+bool names_a_time(std::string_view heading) {
+  const std::string name = snake_case(heading);
+  const auto [stem, last] = cut_last(name, '_');
+  return is_one_of(time_unit(last) ? stem : name,
+                   "time duration dur latency elapsed elapsed_time exec_time execution_time "
+                   "avg_time average_time mean_time");
+}
+
+std::optional<TimeUnit> unit_of_heading(std::string_view heading) {
+  const std::string name = snake_case(heading);
+  return time_unit(name.substr(name.rfind('_') + 1));
+}
+
+std::optional<Type> customary_type(std::string_view name) {
+  if (name.ends_with("_ms") || name.ends_with("_pct") || is_one_of(name, "eff us_w ratio")) {
+    return Type::real;
+  }
+  if (is_one_of(name, "mb g ic oc id od kd sd dd pd ih oh kh sh dh ph iw ow kw sw dw pw")) {
+    return Type::integer;
+  }
+  if (is_one_of(name, "bad large")) return Type::boolean;
+  if (is_one_of(name, "aux problem positions shapes")) return Type::text;
+  return std::nullopt;
+}
+
+}  // namespace perfhost::csv

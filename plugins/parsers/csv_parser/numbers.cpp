@@ -1,0 +1,87 @@
+#include "numbers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <perfhost/number.hpp>
+#include <string>
+#include <utility>
+
+namespace perfhost::csv {
+namespace {
+
+bool consume_group_mark(std::string_view& text, char decimal) {
+  return consume(text, decimal == '.' ? "," : ".") || consume(text, " ") || consume(text, "'") ||
+         consume(text, "\u00A0") || consume(text, "\u202F");
+}
+
+/// The number as C spells it, or nothing if its groups are not of thousands.
+std::string plain_spelling(std::string_view text, char decimal) {
+  std::string plain = consume(text, "-") || consume(text, "\u2212") ? "-" : "";
+  if (plain.empty()) consume(text, "+");
+  const std::string_view first = consume_while(text, is_digit);
+  plain += first;
+  while (consume_group_mark(text, decimal)) {
+    const std::string_view group = consume_while(text, is_digit);
+    if (group.size() != 3 || first.empty() || first.size() > 3 || first[0] == '0') return {};
+    plain += group;
+  }
+  if (consume(text, {&decimal, 1})) plain += '.';
+  return plain.append(text);
+}
+
+}  // namespace
+
+std::optional<double> read_real(std::string_view text, char decimal) {
+  if (decimal == '.') {
+    if (const auto number = to_double(text)) return number;
+  }
+  return to_double(plain_spelling(text, decimal));
+}
+
+std::optional<std::int64_t> read_integer(std::string_view text, char decimal) {
+  if (const auto integer = to_int(text)) return integer;
+  const auto real = read_real(text, decimal);
+  if (!real || !(std::fabs(*real) <= 0x1p53) || *real != std::trunc(*real)) return std::nullopt;
+  return static_cast<std::int64_t>(*real);
+}
+
+std::optional<bool> read_boolean(std::string_view text) {
+  if (text == "true" || text == "True" || text == "TRUE") return true;
+  if (text == "false" || text == "False" || text == "FALSE") return false;
+  return std::nullopt;
+}
+
+bool is_placeholder(std::string_view text) {
+  static constexpr std::array<std::string_view, 9> placeholders{
+      "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-", "--"};
+  return std::ranges::find(placeholders, text) != placeholders.end();
+}
+
+double TimeUnit::to_ms(double time) const {
+  // 0.001 is not exact, so small units divide.
+  const double power = std::pow(10.0, std::abs(exponent));
+  return exponent < 0 ? time / power : time * power;
+}
+
+std::optional<TimeUnit> time_unit(std::string_view word) {
+  static constexpr std::pair<std::string_view, int> units[]{
+      {"s", 3},        {"sec", 3},          {"seconds", 3},       {"ms", 0},
+      {"msec", 0},     {"milliseconds", 0}, {"us", -3},           {"\u00B5s", -3},
+      {"\u03BCs", -3}, {"usec", -3},        {"microseconds", -3}, {"ns", -6},
+      {"nsec", -6},    {"nanoseconds", -6}};
+  for (const auto& [name, exponent] : units) {
+    if (word == name) return TimeUnit{exponent};
+  }
+  return std::nullopt;
+}
+
+std::optional<TimeUnit> take_time_unit(std::string_view& text) {
+  if (text.empty() || is_digit(text.back())) return std::nullopt;
+  const std::size_t end = text.find_last_of("0123456789") + 1;
+  const auto unit = time_unit(trim(text.substr(end)));
+  if (unit) text = text.substr(0, end);
+  return unit;
+}
+
+}  // namespace perfhost::csv
