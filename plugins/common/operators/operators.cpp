@@ -29,6 +29,7 @@ constexpr Kind kinds[]{
      "matmul mm bmm addmm addbmm baddbmm mv addmv intmm scaledmm addmmactivation linear "
      "lineardynamic "
      "linearrelu linearpointwise gemm qgemm qlinear fullyconnected fullyconnectedcompressed "
+     "dynamicfullyconnected "
      "innerproduct "
      "batchmatmul batchmatrixmultiply matmulinteger matmulintegertofloat matmulnbits "
      "transposematmul"},

@@ -1,0 +1,39 @@
+// The cells of tables that a program printed without quoting, and that a person may since have
+// pasted, or saved from a spreadsheet with quotes, another separator or decimal commas.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfhost::cells {
+
+struct Separator {
+  char mark = ' ';      ///< a space stands for any run of white space
+  bool spaced = false;  ///< a space follows the mark, so a comma between digits is a decimal one
+};
+
+/// The first of `marks` in a header line, or else white space.
+Separator separator_of(std::string_view header, std::string_view marks);
+
+/// Trimmed views into `line`, with their quotes. Empty cells at the end are left out.
+std::vector<std::string_view> split(std::string_view line, Separator separator);
+
+/// The text that neighbouring cells of one line cover, separators included. One cell is unquoted.
+std::string join(std::span<const std::string_view> cells);
+
+/// The number in a cell, which may have quotes and a decimal comma.
+std::optional<double> number(std::string_view cell);
+
+/// Throws Malformed if the numbers of a row hold both points and commas: `1,234` is then ambiguous.
+void require_one_decimal_mark(std::span<const std::string_view> numbers);
+
+/// A line that is no row, without the quotes and empty cells that a spreadsheet gives it.
+std::string unpadded(std::string_view line);
+
+/// Letters, digits and `%` only, in lower case: what is left of a heading in every form of a table.
+std::string key(std::string_view heading);
+
+}  // namespace perfhost::cells

@@ -1,0 +1,46 @@
+// One Run Order table with the figures printed after it, and the calls that its rows stand for.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "row.hpp"
+
+namespace perfhost::tflite {
+
+/// The block's total in each run in which it did anything.
+struct Timings {
+  std::int64_t runs = 0;
+  double mean_ms = 0;
+  std::optional<double> min_ms;
+  std::optional<double> max_ms;
+  std::optional<double> std_ms;
+};
+
+struct Block {
+  std::int64_t line = 0;  ///< of the header
+  std::string label;
+  Layout layout;
+  std::vector<Row> rows;
+  std::optional<std::int64_t> nodes_executed;
+  std::optional<Timings> timings;  ///< absent if the report is cut
+};
+
+/// Whether LiteRT's CompiledModel profiler wrote the block. It prints the same headers, but counts
+/// calls over all runs and does not say how many runs there were.
+bool counts_all_runs(const Block& block);
+
+/// The runs that the rows cover. Without a Timings line they stand for one mean run.
+std::optional<std::int64_t> runs_of(const Block& block);
+
+struct Tally {
+  std::vector<std::int64_t> calls;  ///< of each row, over all runs
+  std::vector<std::string> doubts;  ///< where the block contradicts itself
+};
+
+/// Counts each row's calls in `runs` runs, and checks the rows against the block's own totals.
+Tally tally(const Block& block, std::int64_t runs);
+
+}  // namespace perfhost::tflite
