@@ -1,0 +1,20 @@
+// Values as people like to read them, in units that follow from a column's name.
+#pragma once
+
+#include <perfhost/schema.hpp>
+#include <string>
+#include <string_view>
+
+namespace perfhost::table {
+
+/// The name, less a unit that the cells show.
+std::string heading_of(const Field& field);
+
+/// Inert on a terminal. Null gives nothing.
+std::string readable(const Field& field, const Value& value);
+
+/// A convolution's or pooling's shape without what oneDNN's notation lets one leave out: a width
+/// that equals the height, unit strides, and no dilation or padding. Other shapes stay as they are.
+std::string brief_shape(std::string_view shape);
+
+}  // namespace perfhost::table

@@ -1,0 +1,218 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <perfhost/sink.hpp>
+
+#include "common/export/chosen.hpp"
+#include "display.hpp"
+#include "readable.hpp"
+#include "sheet.hpp"
+#include "totals.hpp"
+
+namespace perfhost::table {
+namespace {
+
+bool lists(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+/// See https://no-color.org.
+bool colour_is_welcome() {
+  const char* const refusal = std::getenv("NO_COLOR");
+  const char* const terminal = std::getenv("TERM");
+  return (refusal == nullptr || *refusal == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+class TableSink {
+ public:
+  static constexpr About about{"table_sink", "Prints records as a table for people to read", R"(
+Numbers are rounded to three digits, in units that follow from the column's name: `_ms` is a
+duration, `_pct` a percentage, and `flops`, `macs` and `bytes` get a prefix. Null is an empty cell.
+Programs should read `csv_sink` or `json_sink`; this layout may change.
+
+A table that is too wide is narrowed step by step: shapes lose what their notation implies, values
+that all rows share move to a caption, long text is cut, bars go, and at last columns go and are
+named. Colour and line drawing appear only on a terminal, and colour not under `NO_COLOR`. Control
+characters in the data are spelled out.
+
+With `total`, each scope and event is a block with a total of its own, in which each column folds
+as it does in `aggregate`. Rows beyond `limit` become one row, and count in the total.)"};
+
+  struct Options {
+    OutputPath path{"-"};
+    std::vector<std::string> columns;
+    std::string title;
+    bool total = false;
+    std::int64_t limit = 10000;
+    bool hide_empty = false;
+    std::vector<std::string> bars{"share_pct"};
+    std::vector<std::string> wrap{"evidence", "advice", "message"};
+    std::string if_empty;
+    std::optional<std::int64_t> width;
+    void declare(auto& option) {
+      option("path", path, exporting::path_help);
+      option("columns", columns, exporting::columns_help);
+      option("title", title, "a line above the table");
+      option("total", total, "end each scope and event with a total");
+      option("limit", limit, "most rows to show of each block; 0 shows all");
+      option("hide_empty", hide_empty, "leave out columns that are null throughout");
+      option("bars", bars, "columns that get a bar where there is room");
+      option("wrap", wrap, "columns of prose, printed in full under their row");
+      option("if_empty", if_empty, "a sentence to print in place of a table without rows");
+      option("width", width, "widest line; by default the terminal's width, or 80 without one");
+    }
+  };
+
+  TableSink(const Options& options, Binder& binder)
+      : options_(options),
+        out_(binder.stage().output(options.path)),
+        columns_(exporting::choose_columns(binder, options.columns)) {
+    if (options.limit < 0) throw OptionError("limit", "limit cannot be negative; 0 shows all rows");
+    if (options.width && (*options.width < narrowest || *options.width > widest)) {
+      throw OptionError("width", fmt::format("width must be from {} to {}", narrowest, widest));
+    }
+    if (!options.total) return;
+    const Schema schema = binder.schema();
+    const auto read = [&](const char* name, bool number) {
+      const auto column = find_column(schema, name);
+      return column && is_number(schema[*column].type) == number ? binder.read(name) : no_column;
+    };
+    scope_ = read("scope", false);
+    event_ = read("event", false);
+    calls_ = read("calls", true);
+    time_ms_ = read("time_ms", true);
+    total_ms_ = read("total_ms", true);
+  }
+
+  void consume(const Batch& batch) {
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      Part& part =
+          part_for({to_string(batch[scope_].value(row)), to_string(batch[event_].value(row))});
+      const Weights weights = weights_of(batch, row);
+      if (options_.total) part.all.add(batch, row, weights);
+      if (options_.limit == 0 || std::ssize(part.rows) < options_.limit) {
+        part.rows.push_back(
+            row_of([&](std::size_t i) { return batch[columns_[i].index].value(row); }));
+      } else {
+        part.rest.add(batch, row, weights);
+      }
+    }
+  }
+
+  void finish() {
+    const std::size_t terminal = out_.terminal_width();
+    const std::int64_t width = options_.width.value_or(terminal > 0 ? terminal : 80);
+    const Style style{static_cast<std::size_t>(std::clamp(width, narrowest, widest)), terminal > 0,
+                      terminal > 0 && colour_is_welcome()};
+    if (parts_.empty() && !options_.if_empty.empty()) {
+      for (const auto& line : wrap(printable(options_.if_empty), style.width)) out_ << line << '\n';
+      return;
+    }
+    Sheet sheet{.title = printable(options_.title)};
+    for (const auto& column : columns_) sheet.columns.push_back(sheet_column(column.field));
+    for (Part& part : parts_) sheet.blocks.push_back(block_of(part));
+    if (options_.hide_empty) hide_empty(sheet);
+    fit(sheet, style.width);
+    print(sheet, style, out_);
+  }
+
+ private:
+  static constexpr std::int64_t narrowest = 20;
+  static constexpr std::int64_t widest = 10000;
+
+  using Key = std::pair<std::string, std::string>;  // scope and event
+
+  struct Part {
+    Key key;
+    Totals all;
+    Totals rest;
+    std::vector<SheetRow> rows;
+  };
+
+  Part& part_for(const Key& key) {
+    const auto [place, is_new] = places_.try_emplace(key, parts_.size());
+    if (is_new) parts_.push_back({key, Totals(columns_), Totals(columns_)});
+    return parts_[place->second];
+  }
+
+  Weights weights_of(const Batch& batch, std::size_t row) const {
+    const auto number = [&](std::size_t column) {
+      return batch[column].is_null(row) ? 0 : batch[column].real(row);
+    };
+    const double calls = calls_ == no_column ? 1 : number(calls_);
+    return {calls, time_ms_ == no_column ? number(total_ms_) : number(time_ms_) * calls};
+  }
+
+  SheetRow row_of(auto value_of) const {
+    SheetRow row;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const Value value = value_of(i);
+      row.cells.push_back(readable(columns_[i].field, value));
+      row.sizes.push_back(is_number(value.type()) && std::isfinite(value.real()) ? value.real()
+                                                                                 : 0);
+    }
+    return row;
+  }
+
+  SheetRow folded_row(SheetRow::Role role, std::string label, const Totals& totals) const {
+    SheetRow row =
+        row_of([&](std::size_t i) { return options_.total ? totals.value(i) : Value(); });
+    row.role = role;
+    row.label = std::move(label);
+    row.sizes.clear();
+    return row;
+  }
+
+  Block block_of(Part& part) const {
+    Block block{heading_for(part.key), std::move(part.rows)};
+    if (const std::size_t rest = part.rest.rows(); rest > 0) {
+      block.rows.push_back(
+          folded_row(SheetRow::Role::rest, fmt::format("{} more", rest), part.rest));
+    }
+    if (options_.total) block.rows.push_back(folded_row(SheetRow::Role::total, "total", part.all));
+    return block;
+  }
+
+  std::string heading_for(const Key& key) const {
+    const auto& [scope, event] = key;
+    const bool events_differ = std::ranges::any_of(
+        parts_, [&](const Part& other) { return other.key.second != key.second; });
+    std::string heading = scope.empty() ? "" : "scope " + scope;
+    if (!event.empty() && (events_differ || event != "exec")) {
+      heading += (heading.empty() ? "event " : ", event ") + event;
+    }
+    return printable(heading);
+  }
+
+  SheetColumn sheet_column(const Field& field) const {
+    const bool names_kernel = lists({"op", "name", "shape"}, field.name);
+    const bool measures = field.fold != Fold::same || field.name.ends_with("_ms");
+    const bool leads = !options_.columns.empty() && &field == &columns_.front().field;
+    return {.name = field.name,
+            .heading = heading_of(field),
+            .is_number = is_number(field.type),
+            .is_prose = field.type == Type::text && lists(options_.wrap, field.name),
+            .has_bar = is_number(field.type) && lists(options_.bars, field.name),
+            .is_detail = !names_kernel && !measures && !leads};
+  }
+
+  Options options_;
+  Output& out_;
+  std::vector<exporting::Chosen> columns_;
+  std::size_t scope_ = no_column;
+  std::size_t event_ = no_column;
+  std::size_t calls_ = no_column;
+  std::size_t time_ms_ = no_column;
+  std::size_t total_ms_ = no_column;
+  std::vector<Part> parts_;  // in order of appearance
+  std::map<Key, std::size_t> places_;
+};
+
+}  // namespace
+}  // namespace perfhost::table
+
+PERFHOST_SINK(perfhost::table::TableSink)

@@ -1,0 +1,43 @@
+// Folds records into one row, each column as it declares.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <perfhost/batch.hpp>
+#include <vector>
+
+#include "common/export/chosen.hpp"
+
+namespace perfhost::table {
+
+/// What a record counts for in a mean, and in a rate.
+struct Weights {
+  double calls = 1;
+  double time = 0;
+};
+
+class Totals {
+ public:
+  /// The columns must outlive this.
+  explicit Totals(const std::vector<exporting::Chosen>& columns)
+      : columns_(&columns), sums_(columns.size()) {}
+
+  void add(const Batch& batch, std::size_t row, const Weights& weights);
+
+  std::size_t rows() const { return rows_; }
+  /// Null for a column that does not fold to a number.
+  Value value(std::size_t column) const;
+
+ private:
+  struct Sum {
+    std::optional<double> value;
+    double weight = 0;
+  };
+
+  const std::vector<exporting::Chosen>* columns_;
+  std::vector<Sum> sums_;
+  std::size_t rows_ = 0;
+  double calls_ = 0;
+};
+
+}  // namespace perfhost::table
