@@ -1,0 +1,1 @@
+perfhost_add_plugin(derive SOURCES plugin.cpp LINK common::expression)
