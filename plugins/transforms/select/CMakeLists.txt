@@ -1,0 +1,1 @@
+perfhost_add_plugin(select SOURCES plugin.cpp LINK common::relational)

@@ -1,0 +1,1 @@
+perfhost_add_plugin(sort SOURCES plugin.cpp LINK common::relational)

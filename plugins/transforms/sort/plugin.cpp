@@ -1,0 +1,196 @@
+#include <algorithm>
+#include <perfhost/transform.hpp>
+
+#include "common/relational/gather.hpp"
+#include "common/relational/key_index.hpp"
+#include "common/relational/names.hpp"
+#include "common/relational/order.hpp"
+
+namespace perfhost {
+namespace {
+
+using relational::Place;
+
+struct SortKey {
+  std::size_t column;
+  bool descends;
+};
+
+/// A record that is held.
+struct Entry {
+  relational::KeyId part;  // its values of `within`
+  Place place;
+  std::uint64_t prefix;  // of the first key; settles most comparisons without a look at the record
+};
+
+/// Never decreases as the value grows.
+std::uint64_t prefix_of(const Value& value) {
+  if (value.type() != Type::text) return relational::ordinal(value.real());
+  std::uint64_t prefix = 0;
+  for (std::size_t i = 0; i < sizeof prefix; ++i) {
+    const char byte = i < value.text().size() ? value.text()[i] : '\0';
+    prefix = (prefix << 8U) | static_cast<unsigned char>(byte);
+  }
+  return prefix;
+}
+
+class Sort {
+ public:
+  static constexpr About about{"sort", "Orders records, and can keep only the first few", R"(
+`by = ["-total_ms", "op"]`
+
+The sort is stable. Nulls come last in both directions, and text is ordered by its bytes. A key
+written `name?` counts only if the input has it.
+
+With `within = ["scope", "event"]`, records that agree in those columns stay together, in the order
+in which such groups first appear, and `limit` counts in each group.
+
+Without a limit all records are held in memory. With one, memory is bounded by the records kept.
+)"};
+
+  struct Options {
+    std::vector<std::string> by;
+    std::optional<std::int64_t> limit;
+    std::vector<std::string> within;
+    void declare(auto& option) {
+      option("by", by, "columns to order by; a leading - descends");
+      option("limit", limit, "records to keep");
+      option("within", within, "columns whose groups are ordered and limited apart");
+    }
+  };
+
+  Sort(const Options& options, Binder& binder)
+      : stage_(binder.stage()), schema_(binder.pass_through()) {
+    if (options.by.empty() && options.within.empty() && !options.limit) {
+      throw Error("give `by`, the columns to order by, or `limit`");
+    }
+    if (options.limit) {
+      if (*options.limit < 0) {
+        throw OptionError("limit", std::to_string(*options.limit) + " is no limit; give 0 or more");
+      }
+      limit_ = static_cast<std::size_t>(*options.limit);
+    }
+    const relational::InputColumns input(binder);
+    for (const std::string& key : options.by) {
+      const bool descends = key.starts_with('-') && !find_column(schema_, key);
+      if (const auto column = input.find(key.substr(descends ? 1 : 0), "by")) {
+        keys_.push_back({input.read(*column), descends});
+      }
+    }
+    within_ = input.read_keys(options.within, "within");
+  }
+
+  void consume(const Batch& batch) {
+    if (limit_ == 0) return;
+    const std::size_t held = entries_.size();
+    const auto number = static_cast<std::uint32_t>(batches_.size());
+    batches_.push_back(batch);
+    const relational::KeyIds parts =
+        within_.empty() ? relational::KeyIds() : parts_.add(batch, within_);
+    for (std::uint32_t row = 0; row < batch.rows(); ++row) {
+      const Entry entry =
+          entry_for(within_.empty() ? 0 : parts.of_record(batch, row), {number, row});
+      const bool is_full = entry.part < bars_.size() && bars_[entry.part];
+      if (!is_full || comes_before(entry, *bars_[entry.part])) entries_.push_back(entry);
+    }
+    if (entries_.size() == held) {
+      batches_.pop_back();
+      return;
+    }
+    rows_held_ += batch.rows();
+    if (rows_held_ >= rows_before_trimming_ && rows_held_ / 2 > limit_) trim();
+  }
+
+  void finish() {
+    order_and_limit();
+    for (std::size_t first = 0; first < entries_.size(); first += rows_per_batch) {
+      stage_.emit(batch_from(first));
+    }
+  }
+
+ private:
+  Value value_at(Place place, std::size_t column) const {
+    return batches_[place.batch][column].value(place.row);
+  }
+
+  Entry entry_for(relational::KeyId part, Place place) const {
+    const Value first = keys_.empty() ? Value() : value_at(place, keys_[0].column);
+    if (first.is_null()) return {part, place, ~std::uint64_t{0}};
+    return {part, place, keys_[0].descends ? ~prefix_of(first) : prefix_of(first)};
+  }
+
+  bool comes_before(const Entry& a, const Entry& b) const {
+    if (a.part != b.part) return a.part < b.part;
+    if (a.prefix != b.prefix) return a.prefix < b.prefix;
+    for (const auto& [column, descends] : keys_) {
+      const Value left = value_at(a.place, column);
+      const Value right = value_at(b.place, column);
+      if (left.is_null() != right.is_null()) return right.is_null();
+      if (left.is_null()) continue;
+      const auto order = relational::compare(left, right);
+      if (std::is_neq(order)) return std::is_lt(order) != descends;
+    }
+    return a.place < b.place;
+  }
+
+  void order_and_limit() {
+    std::ranges::stable_sort(entries_,
+                             [this](const Entry& a, const Entry& b) { return comes_before(a, b); });
+    std::vector<std::size_t> counts(parts_.size() + 1);
+    std::size_t kept = 0;
+    for (const Entry& entry : entries_) {
+      if (counts[entry.part]++ < limit_) entries_[kept++] = entry;
+    }
+    entries_.resize(kept);
+  }
+
+  /// Copies out the records that can still make the limit, and lets go of the batches.
+  void trim() {
+    order_and_limit();
+    std::vector<Batch> kept;
+    for (std::size_t first = 0; first < entries_.size(); first += rows_per_batch) {
+      kept.push_back(batch_from(first));
+    }
+    batches_ = std::move(kept);
+    bars_.assign(parts_.size() + 1, std::nullopt);
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      Entry& entry = entries_[i];
+      entry.place = {static_cast<std::uint32_t>(i / rows_per_batch),
+                     static_cast<std::uint32_t>(i % rows_per_batch)};
+      if (i + 1 >= limit_ && entries_[i + 1 - limit_].part == entry.part) bars_[entry.part] = entry;
+    }
+    rows_held_ = entries_.size();
+    rows_before_trimming_ = (2 * rows_held_) + rows_per_batch;
+  }
+
+  /// The records of up to `rows_per_batch` entries.
+  Batch batch_from(std::size_t first) const {
+    std::vector<Place> places(std::min(rows_per_batch, entries_.size() - first));
+    for (std::size_t i = 0; i < places.size(); ++i) places[i] = entries_[first + i].place;
+    Batch batch(places.size());
+    for (std::size_t column = 0; column < schema_.size(); ++column) {
+      if (!stage_.is_wanted(column) && std::ranges::count(keys_, column, &SortKey::column) == 0)
+        continue;
+      batch.set(column, relational::gather(batches_, places, column, schema_[column].type));
+    }
+    return batch;
+  }
+
+  Stage& stage_;
+  Schema schema_;
+  std::vector<SortKey> keys_;
+  std::vector<relational::KeyColumn> within_;
+  std::size_t limit_ = std::numeric_limits<std::size_t>::max();
+
+  relational::KeyIndex parts_;
+  std::vector<Batch> batches_;
+  std::vector<Entry> entries_;
+  std::vector<std::optional<Entry>> bars_;  // for a part that is full: the record to beat
+  std::size_t rows_held_ = 0;
+  std::size_t rows_before_trimming_ = 0;
+};
+
+}  // namespace
+}  // namespace perfhost
+
+PERFHOST_TRANSFORM(perfhost::Sort)
