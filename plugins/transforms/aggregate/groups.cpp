@@ -1,0 +1,108 @@
+#include "groups.hpp"
+
+#include <algorithm>
+#include <perfhost/hash.hpp>
+#include <unordered_map>
+
+#include "common/relational/names.hpp"
+
+namespace perfhost::aggregate {
+
+Groups::Groups(const Binder& binder, const std::vector<std::string>& by) : times_(binder) {
+  const relational::InputColumns input(binder);
+  std::vector<std::string> names = by;
+  names.insert(names.end(), {"scope?", "event?"});
+  key_columns_ = input.read_keys(names, "by");
+  for (std::size_t position = 0; position < key_columns_.size(); ++position) {
+    const std::string& name = input[key_columns_[position].column].name;
+    if (name == "scope" || name == "event") part_keys_.push_back(position);
+  }
+  for (const std::string& name : by) key_meaning_ += name + '\n';
+}
+
+void Groups::activate_all() {
+  for (Measure& measure : measures_) measure.is_active = true;
+}
+
+relational::KeyIds Groups::resolve(const Batch& batch) {
+  relational::KeyIds groups = index_.add(batch, key_columns_);
+  times_.grow(size());
+  for (const Measure& measure : measures_) {
+    if (measure.is_active) measure.accumulator->grow(size());
+  }
+  return groups;
+}
+
+void Groups::add(const Batch& records) {
+  const Members members(records, resolve(records), times_.calls_column(), total_calls_);
+  times_.add(members);
+  for (const auto& [meaning, accumulator, column, argument, is_active] : measures_) {
+    if (!is_active) continue;
+    if (argument) {
+      const auto values = argument->evaluate_stored(records.select(argument->reads()));
+      accumulator->add(values.column, values.table, members);
+    } else {
+      accumulator->add(records.column(column), records.table(column), members);
+    }
+  }
+}
+
+// Each measure's state follows a hash of its meaning, since partials of different formats have
+// different columns.
+std::string Groups::state(Group group) const {
+  StateWriter state;
+  times_.save(group, state << hash(key_meaning_));
+  for (const Measure& measure : measures_) {
+    measure.accumulator->save(group, state << hash(measure.meaning));
+  }
+  return state.text();
+}
+
+void Groups::merge(const Batch& partials, std::size_t state_column) {
+  std::unordered_map<std::uint64_t, std::size_t> measure_of;
+  for (std::size_t i = 0; i < measures_.size(); ++i) measure_of[hash(measures_[i].meaning)] = i;
+
+  const relational::KeyIds groups = resolve(partials);
+  const Cells states = partials[state_column];
+  for (std::size_t row = 0; row < partials.rows(); ++row) {
+    const Group group = groups.of_record(partials, row);
+    StateReader state(states.value(row).text());
+    StateReader::require(state.word() == hash(key_meaning_));
+    times_.merge(group, state, total_calls_);
+    std::vector<bool> merged(measures_.size());
+    while (!state.at_end()) {
+      const auto found = measure_of.find(state.word());
+      StateReader::require(found != measure_of.end());
+      measures_[found->second].accumulator->merge(group, state);
+      merged[found->second] = true;
+    }
+    for (std::size_t i = 0; i < measures_.size(); ++i) {
+      if (merged[i]) continue;
+      StateReader::require(!measures_[i].argument);
+      measures_[i].accumulator->merge_nulls(group);
+    }
+  }
+}
+
+std::vector<relational::KeyId> Groups::parts() const {
+  std::vector<relational::KeyId> parts(size());
+  std::unordered_map<std::string, relational::KeyId> numbers;
+  const auto same_part = [&](Group a, Group b) {
+    return std::ranges::all_of(part_keys_,
+                               [&](std::size_t at) { return key(a, at) == key(b, at); });
+  };
+  for (Group group = 0; group < size(); ++group) {
+    if (group > 0 && same_part(group, group - 1)) {
+      parts[group] = parts[group - 1];
+      continue;
+    }
+    StateWriter name;
+    for (const std::size_t at : part_keys_) {
+      name << std::uint64_t{key(group, at).is_null()} << to_string(key(group, at));
+    }
+    parts[group] = numbers.try_emplace(name.text(), numbers.size()).first->second;
+  }
+  return parts;
+}
+
+}  // namespace perfhost::aggregate
