@@ -1,0 +1,40 @@
+#include "machines.hpp"
+
+#include "common/devices/probe.hpp"
+
+namespace perfhost::roofline {
+
+Machines::Machines(const Options& options, const Binder& binder)
+    : catalog_(binder.data_directory()),
+      names_this_machine_(devices::names_this_machine(options.device.value_or(""))) {
+  if (!options.device || names_this_machine_) return;
+  const std::string& name = *options.device;
+  try {
+    named_ =
+        catalog_.find(devices::is_device_path(name) ? binder.resolve_path("device", name) : name);
+  } catch (const Error& error) {
+    throw OptionError("device", error.what());
+  }
+}
+
+const devices::Device* Machines::named() const {
+  if (names_this_machine_) {
+    std::call_once(measure_once_, [&] { named_ = devices::measure_this_machine(); });
+    if (!named_) throw Error("cannot measure this kind of CPU; give --device a device file");
+  }
+  return named_ ? &*named_ : nullptr;
+}
+
+const devices::Device* Machines::probed() const {
+  std::call_once(probe_once_, [&] { probed_ = devices::probe_this_machine(); });
+  return probed_ ? &*probed_ : nullptr;
+}
+
+const devices::Device* Machines::called(const std::string& device_name) const {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = called_.try_emplace(device_name);
+  if (is_new) entry->second = catalog_.match(device_name);
+  return entry->second ? &*entry->second : nullptr;
+}
+
+}  // namespace perfhost::roofline
