@@ -1,0 +1,45 @@
+// What a reader of Chrome's trace event format gives to the parser of one profiler.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace perfhost::trace {
+
+/// The only keys whose values leave the reader. Others may hold anything, passwords included.
+struct Keys {
+  std::span<const std::string_view> arguments;  ///< of an event's `args`; at most eight
+  std::span<const std::string_view> metadata;   ///< beside `traceEvents`; arrays and objects only
+};
+
+/// A complete event, which is one whose `ph` is `X`. Text that is absent is empty.
+struct Event {
+  std::string_view category;
+  std::string_view name;
+  std::string_view process;
+  std::string_view thread;
+  std::int64_t start_ns = 0;
+  std::int64_t duration_ns = 0;
+  std::int64_t line = 0;
+  /// In the order of Keys::arguments: the content of a string, and else JSON text.
+  std::array<std::string_view, 8> arguments;
+};
+
+/// Text that it is given lasts until the call returns.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+
+  virtual void event(const Event& event) = 0;
+  /// An event without a duration: a name, a flow, an instant or a counter.
+  virtual void marker() = 0;
+  /// `reason` is a fixed phrase, and so never repeats the input.
+  virtual void invalid(std::int64_t line, const char* reason) = 0;
+  virtual void metadata(std::string_view key, std::string_view json) = 0;
+  /// Ends a trace, of which an input may hold several.
+  virtual void end(bool is_cut) = 0;
+};
+
+}  // namespace perfhost::trace
