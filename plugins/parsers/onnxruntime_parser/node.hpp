@@ -1,0 +1,30 @@
+// What a node does, from the tensors that a profile lists for it. It lists no attributes, and
+// leaves out without a trace the weights that a kernel has packed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <perfhost/record.hpp>
+#include <string>
+#include <string_view>
+
+namespace perfhost::onnxruntime {
+
+struct NodeKernel : Kernel {
+  std::optional<std::int64_t> node_index;
+  std::string input_dims;
+  std::string output_dims;
+
+  void declare(auto& column) {
+    Kernel::declare(column);
+    column("node_index", node_index, "the node's number in the optimised graph or subgraph");
+    column("input_dims", input_dims, "sizes of the inputs that are listed, such as 8x100:50");
+    column("output_dims", output_dims, "sizes of the outputs");
+  }
+};
+
+/// Sets the operation, the types, the sizes and, if the work can be told, the shape. The lists are
+/// JSON text such as `[{"float":[8,100]},{"float":[50]}]`.
+NodeKernel describe_node(std::string_view type, std::string_view inputs, std::string_view outputs);
+
+}  // namespace perfhost::onnxruntime

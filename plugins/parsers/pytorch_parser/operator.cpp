@@ -1,0 +1,57 @@
+#include "operator.hpp"
+
+#include <perfhost/text.hpp>
+
+#include "common/operators/operators.hpp"
+
+namespace perfhost::pytorch {
+namespace {
+
+bool is_convolution(std::string_view op) { return op == "convolution" || op == "deconvolution"; }
+
+/// The engine's own events, and the nodes of the backward graph, such as AddmmBackward0.
+bool is_autograd(std::string_view name) {
+  return name.starts_with("autograd::") || name.starts_with("torch::autograd::") ||
+         (contains(name, "Backward") && !contains(name, "::"));
+}
+
+std::string op_named(std::string_view name) {
+  if (is_autograd(name)) return "autograd";
+  for (const std::string_view suffix : {"_backward_input", "_backward_weight", "_mode"}) {
+    if (contains(name, "convolution") && name.ends_with(suffix)) name.remove_suffix(suffix.size());
+  }
+  return operators::op_of(operators::Framework::pytorch, name);
+}
+
+std::string_view direction_named(std::string_view name, std::string_view op) {
+  if (name.ends_with("_backward_input")) return "backward_data";
+  if (name.ends_with("_backward_weight")) return "backward_weights";
+  if (contains(name, "_backward") || op == "autograd") return "backward";
+  const bool has_two = is_convolution(op) || op == "sdpa" || op == "pooling" || op == "softmax" ||
+                       op == "rnn" || op.ends_with("_normalization");
+  return has_two ? "forward" : "";
+}
+
+}  // namespace
+
+Operator::Operator(std::string_view event_name, Role event_role)
+    : name(event_name), role(event_role), is_step(name.starts_with("ProfilerStep#")) {
+  if (role != Role::op) {
+    op = role == Role::runtime ? "runtime" : "annotation";
+    if (is_step) name = "ProfilerStep*";  // as PyTorch's table has it
+    return;
+  }
+  op = op_named(name);
+  direction = direction_named(name, op);
+  computes = is_convolution(op) || op == "matmul" || op == "sdpa";
+  recipe = computes ? find_compute_recipe(name) : find_memory_recipe(name, op);
+  needs_gpu = contains(name, "cudnn_") || contains(name, "miopen_") ||
+              name.starts_with("aten::_flash_attention") ||
+              name.starts_with("aten::_efficient_attention");
+}
+
+bool Operator::is_like(const Operator& other) const {
+  return op == other.op || (is_convolution(op) && is_convolution(other.op));
+}
+
+}  // namespace perfhost::pytorch

@@ -1,0 +1,43 @@
+#include <perfhost/parser.hpp>
+
+#include "common/trace/parser.hpp"
+#include "profile.hpp"
+
+namespace perfhost::pytorch {
+
+struct TraceParser : trace::Parser<Profile> {
+  static constexpr About about{
+      "pytorch_parser", "Reads the traces of PyTorch's profiler",
+      "Reads what `export_chrome_trace` writes, as a stream.\n\n"
+      "- A record is one operation. `conv2d`, `convolution`, `_convolution` and the backend's "
+      "operator are one convolution: `name` is the outermost and `native_op` the innermost. Its "
+      "time leaves out the other operations that it called, so times add up.\n"
+      "- With GPU activity, `scope` is `host` or `device`. A device record holds all the kernels "
+      "of "
+      "one operation, with the main one as `impl`. A kernel without an operator has the op "
+      "`unattributed`.\n"
+      "- Shapes need `record_shapes=True`, and are given where the work was done: on the device "
+      "record if there is one.\n"
+      "- `iterations` counts the profiler's steps.\n"
+      "- An event that is not valid JSON is left out and counted. Of the metadata, only the "
+      "devices' names and the rank are read."};
+
+  using Parser::Parser;
+
+  static int score(std::string_view head) {
+    using trace::holds;
+    if (!holds(head, R"("traceEvents")")) {
+      return holds(head, R"("CPU functions")") || holds(head, R"("cpu_op")") ? 80 : 0;
+    }
+    for (const std::string_view sign :
+         {R"("schemaVersion")", R"("cpu_op")", R"("Operator")", R"("python_function")",
+          R"("cuda_runtime")", R"("user_annotation")", R"("correlation")"}) {
+      if (holds(head, sign)) return 90;
+    }
+    return 0;
+  }
+};
+
+}  // namespace perfhost::pytorch
+
+PERFHOST_PARSER(perfhost::pytorch::TraceParser)

@@ -1,0 +1,184 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "common/shapes/data_type.hpp"
+#include "device.hpp"
+#include "host.hpp"
+
+namespace perfhost::pytorch {
+namespace {
+
+using trace::to_ms;
+
+/// Of a total, the part that is worth a remark.
+constexpr double notable_share = 0.05;
+
+/// NVIDIA's libraries name the kernels that round f32 to TF32; s1688 is that instruction's tile.
+bool runs_in_tf32(std::string_view kernel) {
+  return contains(kernel, "tf32") || contains(kernel, "_s1688");
+}
+
+class Report {
+ public:
+  Report(Events& events, bool joins, const trace::Ending& ending, OperatorRecords& records)
+      : events_(events),
+        joins_(joins),
+        ending_(ending),
+        records_(records),
+        host_(nest_host_events(events, joins)),
+        device_(attribute_device_events(events, host_, joins)) {
+    for (Id stream = 0; stream < events.streams.size(); ++stream) {
+      devices_.insert(events.streams[stream].device);
+    }
+    for (const DeviceCall& call : device_.calls) {
+      if (call.owner != no_id) host_.calls[call.owner].launches = true;
+    }
+    for (const HostCall& call : host_.calls) {
+      lacks_kernels_ |= devices_.empty() && events.operator_of(call.inner).needs_gpu;
+    }
+  }
+
+  void add_host_records() const {
+    trace::RecordWriter writer(records_);
+    for (const HostCall& call : host_.calls) {
+      // Launching a convolution is not doing it.
+      const bool has_work = does_its_work(call) && !call.launches && !lacks_kernels_;
+      const auto make = [&] {
+        OperatorKernel kernel = describe(call, has_work);
+        kernel.scope = ending_.scope(devices_.empty() ? "" : "host");
+        kernel.engine = "cpu";
+        return kernel;
+      };
+      writer.add({call.outer, call.inner, call.work, Id{has_work}}, make,
+                 {{to_ms(call.self_ns), to_ms(call.start_ns), call.line},
+                  to_ms(call.inclusive_ns),
+                  std::nullopt,
+                  events_.threads[call.thread]});
+    }
+  }
+
+  void add_device_records() const {
+    const HostCall nobody{.outer = no_id, .inner = no_id, .work = no_id};
+    trace::RecordWriter writer(records_);
+    for (const DeviceCall& call : device_.calls) {
+      const HostCall& owner = call.owner != no_id ? host_.calls[call.owner] : nobody;
+      const bool has_work = call.owner != no_id && call.is_whole && does_its_work(owner);
+      const auto make = [&] {
+        return on_device(call.owner != no_id ? describe(owner, has_work) : unattributed(), call);
+      };
+      writer.add({owner.outer, owner.inner, owner.work, Id{has_work}, call.name, call.stream}, make,
+                 {{to_ms(call.duration_ns), to_ms(call.start_ns), call.line},
+                  std::nullopt,
+                  call.kernels,
+                  events_.streams[call.stream].number});
+    }
+  }
+
+  void remark() const {
+    if (host_.calls.empty() && device_.calls.empty()) {
+      records_.warn_at(0,
+                       "the trace has no operators or kernels; check that the profiler's schedule "
+                       "reached an active step");
+    }
+    if (lacks_kernels_) {
+      records_.warn_at(0,
+                       "operators ran on a GPU but the trace has no kernels, so times are those of "
+                       "launching; record with ProfilerActivity.CUDA");
+    }
+    if (device_.unattributed_ns > notable_share * device_.total_ns) {
+      records_.note(
+          fmt::format("{:.0f}% of the device time has no operator in the trace, as when a graph is "
+                      "replayed; its op is 'unattributed', and its name is the kernel's",
+                      100 * device_.unattributed_ns / device_.total_ns),
+          "unattributed");
+    }
+    if (device_.total_ns > (1 + notable_share) * device_.busy_ns) {
+      records_.note(fmt::format("streams overlap: kernels add up to {:.4g} ms, in {:.4g} ms of "
+                                "busy device",
+                                to_ms(device_.total_ns), to_ms(device_.busy_ns)),
+                    "overlap");
+    }
+    double host_ns = 0;
+    for (const HostCall& call : host_.calls) host_ns += static_cast<double>(call.self_ns);
+    if (host_.steps && host_.outside_steps_ns > notable_share * host_ns) {
+      records_.warn_at(0, fmt::format("{:.0f}% of the operators' time is outside the profiler's "
+                                      "steps, and makes the time per iteration too high",
+                                      100 * host_.outside_steps_ns / host_ns));
+    }
+  }
+
+ private:
+  bool does_its_work(const HostCall& call) const {
+    return joins_ && (!call.delegates || events_.operator_of(call.work).is_counted());
+  }
+
+  OperatorKernel common() const {
+    OperatorKernel kernel;
+    kernel.library = "pytorch";
+    kernel.rank = events_.rank;
+    if (!ending_.is_cut) kernel.iterations = host_.steps;
+    return kernel;
+  }
+
+  OperatorKernel unattributed() const {
+    OperatorKernel kernel = common();
+    kernel.op = "unattributed";
+    return kernel;
+  }
+
+  OperatorKernel describe(const HostCall& call, bool has_work) const {
+    const Operator& outer = events_.operator_of(call.outer);
+    const Signature& signature = events_.signatures[call.work];
+    const Work& work = signature.work;
+    OperatorKernel kernel = common();
+    kernel.op = work.is_transposed ? "deconvolution" : outer.op;
+    kernel.name = outer.name;
+    kernel.native_op = events_.operator_of(call.inner).name;
+    kernel.direction = work.direction.empty() ? signature.op->direction : work.direction;
+    kernel.input_dims = signature.input_dims;
+    kernel.dtype = shapes::dtype_class(work.src_dtype);
+    kernel.src_dtype = work.src_dtype;
+    kernel.wei_dtype = work.wei_dtype;
+    kernel.dst_dtype = work.dst_dtype;
+    if (has_work) kernel.shape = work.shape;
+    if (work.is_causal) kernel.aux = "causal";
+    return kernel;
+  }
+
+  OperatorKernel on_device(OperatorKernel kernel, const DeviceCall& call) const {
+    const std::int64_t device = events_.streams[call.stream].device;
+    kernel.scope =
+        ending_.scope(devices_.size() == 1 ? "device" : fmt::format("device {}", device));
+    kernel.engine = "gpu";
+    if (const auto named = events_.device_names.find(device); named != events_.device_names.end()) {
+      kernel.device_name = named->second;
+    }
+    kernel.impl = events_.kernel_names[call.name];
+    if (call.owner == no_id || !joins_) kernel.name = kernel.impl;
+    if (kernel.dtype == "f32" && runs_in_tf32(kernel.impl)) kernel.dtype = "tf32";
+    return kernel;
+  }
+
+  const Events& events_;
+  bool joins_;
+  const trace::Ending& ending_;
+  OperatorRecords& records_;
+  HostCalls host_;
+  DeviceCalls device_;
+  std::set<std::int64_t> devices_;
+  bool lacks_kernels_ = false;
+};
+
+}  // namespace
+
+void report(Events& events, bool joins, const trace::Ending& ending, OperatorRecords& records) {
+  const Report trace(events, joins, ending, records);
+  trace.add_device_records();
+  trace.add_host_records();
+  trace.remark();
+}
+
+}  // namespace perfhost::pytorch

@@ -1,0 +1,46 @@
+// The records of a trace, and what its reader should know about them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <perfhost/records.hpp>
+#include <string>
+
+#include "common/trace/parser.hpp"
+#include "events.hpp"
+
+namespace perfhost::pytorch {
+
+struct OperatorKernel : Kernel {
+  std::string input_dims;
+  std::string aux;
+  std::optional<std::int64_t> rank;
+
+  void declare(auto& column) {
+    Kernel::declare(column);
+    column("input_dims", input_dims, "sizes of the operator's tensors as recorded, such as 8x3:3");
+    column("aux", aux, "`causal` for attention that is");
+    column("rank", rank, "the process's rank in a distributed job");
+  }
+};
+
+struct OperatorCall : Call {
+  std::optional<double> inclusive_ms;
+  std::optional<double> kernels;
+  std::optional<std::int64_t> thread;
+
+  void declare(auto& column) {
+    Call::declare(column);
+    column("inclusive_ms", inclusive_ms, "host time of one call with all that it called",
+           Fold::mean);
+    column("kernels", kernels, "kernels, copies and fills in one call on the device", Fold::mean);
+    column("thread", thread, "the host's thread, or the device's stream");
+  }
+};
+
+using OperatorRecords = Records<OperatorKernel, OperatorCall>;
+
+/// Uses up the events. If `joins`, a record is an operation, and else an event.
+void report(Events& events, bool joins, const trace::Ending& ending, OperatorRecords& records);
+
+}  // namespace perfhost::pytorch
