@@ -1,0 +1,58 @@
+#include "rule.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace perfhost::advisor {
+
+Claims claim(const Run& run, const std::function<double(const Step&)>& ms_at_stake) {
+  Claims claims;
+  for (const Step& step : run.steps) {
+    const double ms = step.is_claimed ? 0 : ms_at_stake(step);
+    if (ms > 0) claims.push_back({&step, ms});
+  }
+  std::stable_sort(claims.begin(), claims.end(),
+                   [](const Claim& a, const Claim& b) { return a.ms > b.ms; });
+  return claims;
+}
+
+double sum_ms(const Claims& claims) {
+  double sum = 0;
+  for (const Claim& one : claims) sum += one.ms;
+  return sum;
+}
+
+double time_of(const Claims& claims) {
+  double sum = 0;
+  for (const Claim& one : claims) sum += one.step->ms;
+  return sum;
+}
+
+Finding finding_of(Claims claims, std::string evidence, std::string advice) {
+  return {sum_ms(claims), std::move(evidence), std::move(advice), std::move(claims)};
+}
+
+std::string cite(const profile::Layer& layer) {
+  const std::string place =
+      profile::joined({layer.position ? fmt::format("layer {}", *layer.position) : "",
+                       layer.line ? fmt::format("line {}", *layer.line) : ""},
+                      ", ");
+  return profile::joined({layer.op, layer.shape.empty() ? layer.name : layer.shape,
+                          place.empty() ? "" : '(' + place + ')'},
+                         " ");
+}
+
+std::string cite_largest(const Claims& claims,
+                         const std::function<std::string(const Step&)>& remark) {
+  constexpr std::size_t most_cited = 4;
+  std::vector<std::string> cited;
+  for (std::size_t i = 0; i < std::min(claims.size(), most_cited); ++i) {
+    const Step& step = *claims[i].step;
+    cited.push_back(profile::joined(
+        {cite(*step.layer), profile::in_ms(step.ms), remark ? remark(step) : ""}, ", "));
+  }
+  return (claims.size() > most_cited ? "The largest: " : "") + profile::joined(cited, "; ") + '.';
+}
+
+}  // namespace perfhost::advisor

@@ -1,0 +1,73 @@
+#include "run.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace perfhost::advisor {
+namespace {
+
+using profile::Layer;
+
+void add_to_step(Step& step, const Layer& layer, const Details& details) {
+  const double calls = layer.calls_per_iteration();
+  ++step.variants;
+  step.calls += calls;
+  step.ms += layer.best_ms * calls;
+  step.mean_ms += layer.per_iteration(layer.total_ms);
+  step.ideal_ms += details.ideal_ms.value_or(0) * calls;
+  step.flops += details.flops.value_or(0) * calls;
+  step.bytes += details.bytes.value_or(0) * calls;
+}
+
+Run run_of(const profile::Part& part, const std::vector<Details>& details) {
+  Run run;
+  for (const Layer* layer : part) {
+    const bool is_variant = !run.steps.empty() && layer->position &&
+                            layer->position == run.steps.back().layer->position;
+    if (!is_variant) run.steps.push_back({layer, &details[layer->number]});
+    add_to_step(run.steps.back(), *layer, details[layer->number]);
+  }
+  for (const Step& step : run.steps) {
+    run.ms += step.ms;
+    run.mean_ms += step.mean_ms;
+  }
+  return run;
+}
+
+std::string part_key(const Layer& layer) { return layer.source + '\n' + layer.scope; }
+
+std::string descriptor_key(const Layer& layer, const Details& details) {
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", part_key(layer), layer.engine, layer.op,
+                     layer.impl, layer.direction, layer.problem, details.mds, details.attrs,
+                     details.aux);
+}
+
+}  // namespace
+
+bool is_cache_miss(const Layer& layer, const Details& details) {
+  return layer.event == "create" && details.operation.ends_with(":cache_miss");
+}
+
+std::vector<Run> runs_of(const profile::Profiler& profiler, const std::vector<Details>& details) {
+  std::map<std::string, double> earlier_misses;
+  for (const Layer& layer : profiler.layers()) {
+    if (layer.is_steady() || !is_cache_miss(layer, details[layer.number])) continue;
+    earlier_misses[descriptor_key(layer, details[layer.number])] += layer.calls;
+  }
+  std::vector<Run> runs;
+  std::map<std::string, std::vector<Misses>> misses;
+  for (const profile::Part& part : profiler.parts()) {
+    const std::string& event = part.front()->event;
+    if (event == "exec" || event.empty()) runs.push_back(run_of(part, details));
+    for (const Layer* layer : part) {
+      if (!is_cache_miss(*layer, details[layer->number])) continue;
+      misses[part_key(*layer)].push_back(
+          {layer, earlier_misses[descriptor_key(*layer, details[layer->number])]});
+    }
+  }
+  for (Run& run : runs) run.misses = std::move(misses[part_key(run.first())]);
+  return runs;
+}
+
+}  // namespace perfhost::advisor

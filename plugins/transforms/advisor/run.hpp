@@ -1,0 +1,75 @@
+// One iteration of one source and scope, as the rules see it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/profile/profile.hpp"
+
+namespace perfhost::advisor {
+
+/// What parsers and earlier stages may know of a layer, beyond its Description.
+struct Details {
+  std::string operation, mds, attrs, aux, message, location, device_isa;
+  std::optional<double> flops, bytes, ideal_ms;
+  std::optional<double> coverage_pct, explained_ms, tile_eff_pct, wave_eff_pct;
+
+  void declare(auto& column) {
+    column("operation", operation);
+    column("mds", mds);
+    column("attrs", attrs);
+    column("aux", aux);
+    column("message", message);
+    column("location", location);
+    column("device_isa", device_isa);
+    column("flops", flops);
+    column("bytes", bytes);
+    column("ideal_ms", ideal_ms);
+    column("coverage_pct", coverage_pct);
+    column("explained_ms", explained_ms);
+    column("tile_eff_pct", tile_eff_pct);
+    column("wave_eff_pct", wave_eff_pct);
+  }
+};
+
+/// One position of an iteration. Figures are per iteration; work that is unknown is 0.
+struct Step {
+  const profile::Layer* layer = nullptr;  ///< the first, where shapes vary
+  const Details* details = nullptr;
+  std::size_t variants = 0;
+  double calls = 0;
+  double ms = 0;  ///< by each call's minimum
+  double mean_ms = 0;
+  double ideal_ms = 0;
+  double flops = 0;
+  double bytes = 0;
+  std::string rejection;  ///< why the library passed over a better implementation, if it said
+  bool is_claimed = false;
+
+  bool is_reorder() const { return layer->op == "reorder"; }
+  double efficiency_pct() const { return 100 * ideal_ms / ms; }
+};
+
+/// The creations of one descriptor that missed the primitive cache.
+struct Misses {
+  const profile::Layer* steady = nullptr;  ///< those in steady iterations
+  double earlier = 0;                      ///< how many there were in other phases
+};
+
+struct Run {
+  std::vector<Step> steps;  ///< in execution order; never empty
+  std::vector<Misses> misses;
+  double ms = 0;
+  double mean_ms = 0;
+
+  const profile::Layer& first() const { return *steps.front().layer; }
+  double percent_of_time(double part_ms) const { return 100 * part_ms / ms; }
+};
+
+/// A run for each part of executions. `details` has an element for each of the profiler's layers.
+std::vector<Run> runs_of(const profile::Profiler& profiler, const std::vector<Details>& details);
+
+bool is_cache_miss(const profile::Layer& layer, const Details& details);
+
+}  // namespace perfhost::advisor

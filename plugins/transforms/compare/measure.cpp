@@ -1,0 +1,93 @@
+#include "measure.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace perfhost::compare {
+namespace {
+
+// Logs give times to about a microsecond.
+constexpr double clock_tick_ms = 0.001;
+
+double nth_smallest(std::vector<double>& samples, std::size_t n) {
+  const auto nth = samples.begin() + static_cast<std::ptrdiff_t>(n);
+  std::nth_element(samples.begin(), nth, samples.end());
+  return *nth;
+}
+
+Measure measure_one(const profile::Layer& layer, double calls) {
+  const double best_ms = layer.best_ms * calls;
+  const std::size_t count = layer.samples.size();
+  if (count < 2) return {.calls = calls, .best_ms = best_ms, .median_ms = best_ms};
+
+  std::vector<double> samples = layer.samples;
+  std::array minima{samples[0], samples[1]};
+  for (std::size_t i = 2; i < count; ++i) minima[i % 2] = std::min(minima[i % 2], samples[i]);
+  const double median =
+      (nth_smallest(samples, (count - 1) / 2) + nth_smallest(samples, count / 2)) / 2;
+  const double runner_up = nth_smallest(samples, count < 5 ? 1 : 2) - layer.best_ms;
+  return {.calls = calls,
+          .best_ms = best_ms,
+          .median_ms = median * calls,
+          .gap_ms = std::fabs(minima[0] - minima[1]) * calls,
+          .runner_up_ms = runner_up * calls,
+          .unsettled_ms = runner_up > 0.1 * layer.best_ms ? best_ms : 0,
+          .sampled_ms = best_ms};
+}
+
+double relative(double ms, const Measure& measure) {
+  return measure.best_ms > 0 ? ms / measure.best_ms : 0;
+}
+
+// The errors of many layers partly cancel, so the whole needs less of a margin than one layer.
+double spread_of_whole(const Measure& run) {
+  return relative(run.is_noisy() ? 1.5 * std::max(run.gap_ms, run.runner_up_ms) : run.gap_ms, run);
+}
+
+double spread_of_layer(const Measure& layer) {
+  if (layer.sampled_ms == 0) return 0;
+  return relative(2 * std::max(layer.gap_ms, clock_tick_ms), layer);
+}
+
+}  // namespace
+
+Measure& Measure::operator+=(const Measure& other) {
+  calls += other.calls;
+  best_ms += other.best_ms;
+  median_ms += other.median_ms;
+  gap_ms += other.gap_ms;
+  runner_up_ms += other.runner_up_ms;
+  unsettled_ms += other.unsettled_ms;
+  sampled_ms += other.sampled_ms;
+  return *this;
+}
+
+Measure measure(std::span<const profile::Layer* const> layers, double scale) {
+  Measure sum;
+  for (const auto* layer : layers) sum += measure_one(*layer, layer->calls_per_iteration() * scale);
+  return sum;
+}
+
+Noise noise_of_whole(const Measure& before, const Measure& after) {
+  return {std::max(spread_of_whole(before), spread_of_whole(after)),
+          before.is_noisy() || after.is_noisy()};
+}
+
+Noise noise_of_layer(const Measure& before, const Measure& after, const Noise& whole) {
+  // In a noisy run a layer's own samples may agree and still all be slow.
+  const double floor = whole.hides_changes ? whole.size : 0;
+  return {std::max({spread_of_layer(before), spread_of_layer(after), floor}), whole.hides_changes};
+}
+
+std::string_view judge(double before_ms, double after_ms, double threshold, const Noise& noise) {
+  if (std::fabs(after_ms - before_ms) <= threshold * before_ms * (1 + 1e-9)) {
+    return noise.hides_changes && noise.size > threshold ? "inconclusive" : "same";
+  }
+  const auto [shorter, longer] = std::minmax(before_ms, after_ms);
+  const bool is_below_clock = shorter == 0 && longer <= 2 * clock_tick_ms;
+  if (longer <= shorter * (1 + noise.size) || is_below_clock) return "inconclusive";
+  return after_ms > before_ms ? "slower" : "faster";
+}
+
+}  // namespace perfhost::compare

@@ -1,0 +1,105 @@
+#include <perfhost/transform.hpp>
+
+#include "common/profile/wording.hpp"
+#include "comparison.hpp"
+
+namespace perfhost::compare {
+
+class Compare {
+ public:
+  static constexpr About about{
+      "compare", "Compares two runs layer by layer, and tells a change from noise",
+      R"(Takes two inputs, `from = [before, after]`, each best behind a `steady_state`. Layers match
+by operation, direction, shape and order; reorders count as one layer, since their number changes.
+Each source and scope ends with a record whose `op` is `total`, weighted by calls.
+
+Times are minima, which a busy machine disturbs least. A change counts if it exceeds both the
+threshold and the noise, which comes from the gap between the minima of odd and even iterations.
+One that exceeds only the threshold is `inconclusive`, as is any within the noise of a run whose
+minima have not settled. With one sample per side the threshold alone decides.)"};
+
+  struct Options {
+    std::vector<std::string> on;
+    double threshold_pct = 10;
+    std::optional<double> total_threshold_pct;
+
+    void declare(auto& option) {
+      option("on", on,
+             "columns that matching layers share; by default op, direction, and shape or name");
+      option("threshold_pct", threshold_pct, "a smaller change is `same`");
+      option("total_threshold_pct", total_threshold_pct, "the same for the total, if it differs");
+    }
+  };
+
+  using Out = Row;
+
+  Compare(const Options& options, Binder& binder)
+      : stage_(binder.stage()),
+        thresholds_{options.threshold_pct / 100,
+                    options.total_threshold_pct.value_or(options.threshold_pct) / 100} {
+    if (binder.input_count() != 2) throw Error("needs two inputs: from = [before, after]");
+    if (!(thresholds_.layer >= 0)) throw OptionError("threshold_pct", "must be 0 or more");
+    if (!(thresholds_.total >= 0)) throw OptionError("total_threshold_pct", "must be 0 or more");
+    for (const std::size_t input : {0, 1}) {
+      runs_.push_back({{binder, input, profile::Profiler::Samples::keep, options.on}});
+      for (const std::string& name : options.on) {
+        runs_.back().on.push_back(binder.read(name, "on", input));
+      }
+    }
+    binder.add<Row>();
+  }
+
+  void consume(const Batch& batch, std::size_t input) {
+    Run& run = runs_[input];
+    const auto& numbers = run.profiler.consume(batch);
+    for (std::size_t row = 0; run.keys.size() < run.profiler.layers().size(); ++row) {
+      if (numbers[row] != std::ssize(run.keys)) continue;
+      std::string& key = run.keys.emplace_back();
+      for (const std::size_t column : run.on) key += to_string(batch[column].value(row)) + '\xFF';
+    }
+  }
+
+  void finish() {
+    const std::vector<Match> parts = match_parts(timed_parts(0), timed_parts(1));
+    const KeyOf chosen_key = [&](const profile::Layer& layer, std::size_t side) {
+      return runs_[side].keys[layer.number];
+    };
+    for (const Match& pair : parts) {
+      const profile::Layer& first = pair.either();
+      const std::string label =
+          parts.size() > 1 ? profile::part_name(first.source, first.scope) + ": " : "";
+      const KeyOf key_of = runs_[0].on.empty() ? default_key(pair) : chosen_key;
+      Writer<Row> writer;
+      for (const Row& row : compare_parts(pair, key_of, thresholds_, label, stage_)) {
+        writer.add(row);
+        if (writer.rows() == rows_per_batch) stage_.emit(writer.finish());
+      }
+      stage_.emit(writer.finish());
+    }
+  }
+
+ private:
+  struct Run {
+    profile::Profiler profiler;
+    std::vector<std::size_t> on;
+    std::vector<std::string> keys;  // each layer's values of `on`
+  };
+
+  // A gate that passed because there was nothing to compare would be worse than none.
+  std::vector<profile::Part> timed_parts(std::size_t input) const {
+    std::vector<profile::Part> parts = runs_[input].profiler.parts();
+    if (parts.empty()) {
+      throw Error(std::string("the ") + (input == 0 ? "first" : "second") +
+                  " input has no record with a time, so there is nothing to compare");
+    }
+    return parts;
+  }
+
+  Stage& stage_;
+  Thresholds thresholds_;
+  std::vector<Run> runs_;
+};
+
+}  // namespace perfhost::compare
+
+PERFHOST_TRANSFORM(perfhost::compare::Compare)

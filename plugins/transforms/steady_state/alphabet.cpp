@@ -1,0 +1,59 @@
+#include "alphabet.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <unordered_map>
+
+#include "common/shapes/dims.hpp"
+#include "common/shapes/keyed.hpp"
+
+namespace perfhost::steady {
+namespace {
+
+// Empty for a batch of products, such as attention's, in which neither operand is a weight.
+std::string matmul_weights(const std::string& shape, Detail detail) {
+  const auto tensors = shapes::parse_tensors(shape);
+  if (detail == Detail::no_matmul_sizes || !tensors || tensors->size() != 2) return {};
+  const shapes::Dims& weights =
+      detail == Detail::weights_right ? tensors->back() : tensors->front();
+  for (std::size_t i = 0; i + 2 < weights.size(); ++i) {
+    if (weights[i] != 1) return {};
+  }
+  return shapes::format_dims(weights);
+}
+
+std::string lasting_sizes(const KernelFacts& kernel, Detail detail) {
+  if (detail == Detail::exact) return kernel.shape;
+  if (kernel.op == "matmul") return matmul_weights(kernel.shape, detail);
+  std::string sizes;
+  if (const auto keyed = shapes::Keyed::parse(kernel.shape)) {
+    for (const char* key : {"g", "ic", "oc", "kd", "kh", "kw", "sd", "sh", "sw", "slc", "dhc"}) {
+      if (const auto size = keyed->find(key)) sizes += fmt::format("{}{}", key, *size);
+    }
+  }
+  return sizes;
+}
+
+}  // namespace
+
+Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail) {
+  Alphabet alphabet;
+  std::unordered_map<std::string, std::int32_t> known;
+  for (const KernelFacts& kernel : kernels) {
+    std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", kernel.op, kernel.native_op, kernel.name,
+                                  kernel.direction, lasting_sizes(kernel, detail));
+    const auto next = static_cast<std::int32_t>(known.size());
+    alphabet.problem.push_back(known.try_emplace(std::move(key), next).first->second);
+  }
+  alphabet.symbol = alphabet.problem;
+  if (detail == Detail::exact) std::iota(alphabet.symbol.begin(), alphabet.symbol.end(), 0);
+  return alphabet;
+}
+
+bool is_main_op(const KernelFacts& kernel) {
+  return kernel.op == "convolution" || kernel.op == "deconvolution" || kernel.op == "matmul" ||
+         kernel.op == "inner_product" || kernel.op == "rnn" || kernel.op == "sdpa";
+}
+
+}  // namespace perfhost::steady

@@ -1,0 +1,126 @@
+#include "part.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/profile/wording.hpp"
+
+namespace perfhost::steady {
+
+using profile::counted;
+
+void WallClock::add(double start_ms, double time_ms, bool is_steady) {
+  if (!is_steady) {
+    if (first_ms_ && start_ms >= last_ms_) others_since_steady_ms_ += time_ms;
+    return;
+  }
+  last_ms_ = std::max(first_ms_ ? last_ms_ : start_ms, start_ms + time_ms);
+  first_ms_ = std::min(first_ms_.value_or(start_ms), start_ms);
+  busy_ms_ += time_ms;
+  others_ms_ += std::exchange(others_since_steady_ms_, 0);
+}
+
+std::optional<double> WallClock::elapsed_ms() const {
+  const double elapsed = first_ms_ ? last_ms_ - *first_ms_ - others_ms_ : 0;
+  return elapsed > 0 ? std::optional(elapsed) : std::nullopt;
+}
+
+void Part::settle(const Options& options, const Reporter& reporter) {
+  if (calls.sequence.empty()) return;
+  if (is_table) {
+    if (options.iterations) stated_iterations = options.iterations;
+  } else if (options.iterations) {
+    schedule_ = schedule_by_count(*options.iterations, reporter);
+  } else if (stated_iterations.value_or(0) > 0) {
+    schedule_ = deal_out(calls, *stated_iterations);
+  } else {
+    schedule_ = find_schedule(calls).value_or(Schedule{});
+  }
+  is_numbered_ = !has_iterations() && (is_table || options.if_none == "number");
+  if (!has_iterations()) return;
+
+  // Calls that fit no count were all dealt to the first iteration, so there is none to drop.
+  const bool are_told_apart = std::any_of(schedule_.places.begin(), schedule_.places.end(),
+                                          [](const Place& place) { return place.iteration > 1; });
+  warmup_ = options.warmup.value_or(schedule_.iterations >= 3 && are_told_apart ? 1 : 0);
+  if (warmup_ > 0 && (warmup_ >= schedule_.iterations || !are_told_apart)) {
+    throw Error(fmt::format("{} has {}, so warmup = {} leaves none; lower it", name,
+                            counted(are_told_apart ? schedule_.iterations : 1, "iteration"),
+                            warmup_));
+  }
+}
+
+Schedule Part::schedule_by_count(std::int64_t count, const Reporter& reporter) const {
+  if (count > std::ssize(calls.sequence)) {
+    throw Error(fmt::format("{} has {}, too few for iterations = {}; lower it or leave it out",
+                            name, counted(calls.sequence.size(), "record"), count));
+  }
+  auto found = count > 1 ? find_schedule(calls) : std::nullopt;
+  if (!found) return deal_out(calls, count);
+  const std::int64_t repeats = found->iterations;
+  Schedule schedule = regroup(std::move(*found), count);
+  if (repeats % count != 0) {
+    reporter.warn(fmt::format("{}: iterations = {} does not fit the {} found; took the last {}",
+                              name, count, counted(repeats, "repeat"),
+                              counted(schedule.iterations, "iteration")));
+  }
+  return schedule;
+}
+
+std::optional<std::int64_t> Part::steady_iterations() const {
+  return has_iterations() ? schedule_.iterations - warmup_ : stated_iterations;
+}
+
+std::optional<double> Part::wall_ms() const {
+  const auto elapsed = clock.elapsed_ms();
+  if (!elapsed || !has_iterations()) return std::nullopt;
+  return *elapsed / static_cast<double>(*steady_iterations());
+}
+
+std::optional<double> Part::coverage_pct() const {
+  const auto elapsed = clock.elapsed_ms();
+  if (!elapsed) return std::nullopt;
+  return 100 * clock.busy_ms() / *elapsed;
+}
+
+std::string Part::summary(const Options& options) const {
+  const std::size_t records = calls.sequence.size();
+  std::vector<std::string> clauses;
+  if (is_table) {
+    clauses.push_back(fmt::format("a table of {} over {}; no warm-up can be dropped from it",
+                                  counted(records, "row"),
+                                  stated_iterations ? counted(*stated_iterations, "iteration")
+                                                    : "an unknown number of runs"));
+  } else if (!has_iterations()) {
+    clauses.push_back(
+        fmt::format("no iteration found in {}, so all are kept; if you know how "
+                    "often the model ran, set iterations",
+                    counted(records, "record")));
+  } else {
+    const auto records_of = [&](std::int32_t iteration, const char* noun) {
+      const auto count = std::count_if(schedule_.places.begin(), schedule_.places.end(),
+                                       [&](const Place& at) { return at.iteration == iteration; });
+      return count > 0 ? counted(count, noun) : "";
+    };
+    clauses.push_back(fmt::format("{} of {}{}", counted(schedule_.iterations, "iteration"),
+                                  counted(schedule_.period, "record"),
+                                  schedule_.shapes_vary ? " whose shapes vary" : ""));
+    if (!options.iterations && !stated_iterations) {
+      clauses.back() += " (if that is one of a model's identical blocks, set iterations)";
+    }
+    const std::string others =
+        profile::joined({records_of(Place::setup, "set-up record"),
+                         warmup_ > 0 ? counted(warmup_, "warm-up iteration") : "",
+                         records_of(Place::stray, "stray record")},
+                        ", ");
+    if (!others.empty()) clauses.push_back("set aside " + others);
+  }
+  if (const auto coverage = coverage_pct()) {
+    clauses.push_back(fmt::format("the records cover {:.0f}% of the wall time{}", *coverage,
+                                  *coverage > 101 ? ", so some overlap" : ""));
+  }
+  return name + ": " + profile::joined(clauses, "; ");
+}
+
+}  // namespace perfhost::steady

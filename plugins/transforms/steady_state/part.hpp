@@ -1,0 +1,85 @@
+// One source and scope: what it ran, and what steady_state makes of that.
+#pragma once
+
+#include <optional>
+#include <perfhost/reporter.hpp>
+#include <string>
+
+#include "labelling.hpp"
+#include "schedule.hpp"
+
+namespace perfhost::steady {
+
+struct Options {
+  std::optional<std::int64_t> iterations;
+  std::optional<std::int64_t> warmup;
+  std::string keep = "steady";
+  std::string if_none = "pass";
+
+  void declare(auto& option) {
+    option("iterations", iterations,
+           "runs of the model in the log, warm-up included; by default they are looked for");
+    option("warmup", warmup, "iterations to leave out first; by default 1 if there are 3 or more");
+    option("keep", keep, "steady drops the records of other phases; all only labels them")
+        .choices({"steady", "all"});
+    option("if_none", if_none,
+           "where nothing repeats, pass leaves position null; number counts the calls instead")
+        .choices({"pass", "number"});
+  }
+};
+
+/// Compares the time of the steady calls with the time that passed.
+class WallClock {
+ public:
+  void add(double start_ms, double time_ms, bool is_steady);
+
+  /// From the first steady call to the end of the last, less the other calls between them.
+  std::optional<double> elapsed_ms() const;
+  double busy_ms() const { return busy_ms_; }
+
+ private:
+  std::optional<double> first_ms_;
+  double last_ms_ = 0;
+  double busy_ms_ = 0;
+  double others_ms_ = 0;
+  double others_since_steady_ms_ = 0;
+};
+
+class Part {
+ public:
+  std::string name;
+  Calls calls;
+  bool is_table = false;  ///< a record stands for several calls, so their order is lost
+  std::optional<std::int64_t> stated_iterations;
+  WallClock clock;
+
+  /// Once all calls are in. Throws if the warm-up leaves nothing.
+  void settle(const Options& options, const Reporter& reporter);
+
+  bool has_iterations() const { return schedule_.iterations > 0; }
+  /// Past the last call, the place of a stray.
+  Place place(std::size_t call) const {
+    if (call < schedule_.places.size()) return schedule_.places[call];
+    return {Place::stray, is_numbered_ ? static_cast<std::int32_t>(call + 1) : 0};
+  }
+  Phase phase(const Place& place) const {
+    if (place.iteration > warmup_ || !has_iterations()) return Phase::steady;
+    if (place.iteration == Place::setup) return Phase::setup;
+    return place.iteration == Place::stray ? Phase::stray : Phase::warmup;
+  }
+
+  std::optional<std::int64_t> steady_iterations() const;
+  std::optional<double> wall_ms() const;
+  std::optional<double> coverage_pct() const;
+  /// What was found, in one line.
+  std::string summary(const Options& options) const;
+
+ private:
+  Schedule schedule_by_count(std::int64_t count, const Reporter& reporter) const;
+
+  Schedule schedule_;
+  std::int64_t warmup_ = 0;
+  bool is_numbered_ = false;
+};
+
+}  // namespace perfhost::steady

@@ -1,0 +1,241 @@
+#include <map>
+#include <perfhost/transform.hpp>
+
+#include "common/profile/identities.hpp"
+#include "common/profile/wording.hpp"
+#include "part.hpp"
+
+namespace perfhost::steady {
+
+class SteadyState {
+ public:
+  static constexpr About about{
+      "steady_state", "Finds the model's iteration, and drops set-up and warm-up",
+      R"(Looks, in each source and scope, for the longest stretch of executions that repeats. What
+precedes it is set-up. It copes with shapes that change, a cut log, and stray records. If the repeats
+explain little of the log, it says so and keeps every record as `steady`, with a null `iteration`.
+
+A model that is nothing but identical blocks looks like many runs of one block: set `iterations`.
+
+Where the parser knows the number of iterations, calls are dealt out by that number. In a table,
+whose records stand for several calls each, `position` is the row's place and nothing is dropped.
+Creations and notes take the phase and iteration of the next execution.
+
+It holds its input until the end, so put it right after the parser.)"};
+
+  using Options = steady::Options;
+
+  struct PerKernel {
+    std::string_view phase;
+    std::optional<std::int64_t> position, iterations;
+    std::optional<double> wall_ms, coverage_pct;
+
+    void declare(auto& column) {
+      column("phase", phase, "setup, warmup, steady, or stray (between or after iterations)");
+      column("position", position, "the record's place within an iteration, from 1");
+      column("iterations", iterations, "steady iterations; null on records of other phases");
+      column("wall_ms", wall_ms, "wall time of a steady iteration, if the log has timestamps");
+      column("coverage_pct", coverage_pct, "share of the wall time that the records fill");
+    }
+  };
+
+  struct PerCall {
+    std::optional<std::int64_t> iteration;
+
+    void declare(auto& column) {
+      column("iteration", iteration, "the record's iteration, from 1, warm-up counted");
+    }
+  };
+
+  using Out = All<PerCall, PerKernel>;
+
+  SteadyState(const Options& options, Binder& binder)
+      : options_(options),
+        stage_(binder.stage()),
+        identities_(binder, 0, {"calls", "iterations"}),
+        facts_(profile::lenient_reader<Facts>(binder, 0)),
+        timings_(profile::lenient_reader<Timing>(binder, 0)) {
+    if (options.iterations.value_or(1) < 1) throw OptionError("iterations", "must be 1 or more");
+    if (options.warmup.value_or(0) < 0) throw OptionError("warmup", "must be 0 or more");
+    binder.read("op");
+    const Schema input = binder.schema();
+    const Schema own = schema_of<Out>();
+    for (std::size_t i = 0; i < input.size(); ++i) {
+      const auto replaced = find_column(own, input[i].name);
+      replaced ? binder.add(own[*replaced]) : binder.add_from(input[i], i);
+    }
+    for (const Field& field : own) {
+      const auto found = find_column(input, field.name);
+      own_columns_.push_back(found ? *found : binder.add(field));
+    }
+  }
+
+  void consume(const Batch& batch) {
+    const auto& identities = identities_.number(batch);
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      if (identities[row] == std::ssize(kernels_)) add_kernel(batch, row);
+      const Known& kernel = kernels_[identities[row]];
+      if (kernel.is_exec) parts_[kernel.part].calls.sequence.push_back(kernel.symbol);
+    }
+    batches_.push_back(batch);
+  }
+
+  void finish() {
+    for (Part& part : parts_) part.settle(options_, stage_);
+    read_clocks();
+    report();
+    std::vector<std::size_t> next_call(parts_.size());
+    for (Batch& batch : batches_) emit(std::exchange(batch, Batch()), next_call);
+  }
+
+ private:
+  static constexpr std::size_t most_summaries = 8;
+
+  struct Facts : KernelFacts {
+    std::string source, scope, event = "exec";
+    std::int64_t calls = 1;
+    std::optional<std::int64_t> iterations;
+    std::optional<double> coverage_pct;
+
+    void declare(auto& column) {
+      column("source", source);
+      column("scope", scope);
+      column("event", event);
+      column("op", op);
+      column("native_op", native_op);
+      column("name", name);
+      column("direction", direction);
+      column("shape", shape);
+      column("calls", calls);
+      column("iterations", iterations);
+      column("coverage_pct", coverage_pct, "the parser's own figure");
+    }
+  };
+
+  struct Timing {
+    double start_ms = 0;
+    double time_ms = 0;
+
+    void declare(auto& column) {
+      column("start_ms", start_ms);
+      column("time_ms", time_ms);
+    }
+  };
+
+  struct Known {
+    std::size_t part = 0;
+    std::int32_t symbol = 0;
+    bool is_exec = false;
+    std::optional<std::int64_t> iterations;
+    std::optional<double> coverage_pct;
+  };
+
+  void add_kernel(const Batch& batch, std::size_t row) {
+    Facts facts;
+    facts_.rows(batch).read(row, facts);
+    const auto [entry, is_new] = part_of_.try_emplace({facts.source, facts.scope}, parts_.size());
+    if (is_new) parts_.emplace_back().name = profile::part_name(facts.source, facts.scope);
+    Part& part = parts_[entry->second];
+    kernels_.push_back({entry->second, static_cast<std::int32_t>(part.calls.kernels.size()),
+                        facts.event == "exec", facts.iterations, facts.coverage_pct});
+    if (!kernels_.back().is_exec) return;
+    part.is_table = part.is_table || facts.calls != 1;
+    if (facts.iterations) part.stated_iterations = facts.iterations;
+    part.calls.kernels.push_back(std::move(facts));
+  }
+
+  // Calls `visit(row, identity, place)`; `next_call` counts each part's executions so far.
+  void walk(const Batch& batch, std::vector<std::size_t>& next_call, auto visit) {
+    const auto& identities = identities_.number(batch);
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      const Known& kernel = kernels_[identities[row]];
+      visit(row, identities[row], parts_[kernel.part].place(next_call[kernel.part]));
+      if (kernel.is_exec) ++next_call[kernel.part];
+    }
+  }
+
+  void read_clocks() {
+    const auto has_starts = [&](const Batch& batch) {
+      return !batch.column(timings_.columns().front()).is_absent();
+    };
+    if (std::none_of(batches_.begin(), batches_.end(), has_starts)) return;
+    std::vector<std::size_t> next_call(parts_.size());
+    for (const Batch& batch : batches_) {
+      const auto timings = timings_.rows(batch);
+      walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Place& place) {
+        Part& part = parts_[kernels_[identity].part];
+        Timing timing;
+        if (!kernels_[identity].is_exec || part.is_table || !timings.read(row, timing)) return;
+        part.clock.add(timing.start_ms, timing.time_ms, part.phase(place) == Phase::steady);
+      });
+    }
+  }
+
+  void report() const {
+    std::size_t told = 0;
+    for (const Part& part : parts_) {
+      if (!part.calls.sequence.empty() && ++told <= most_summaries) {
+        stage_.note(part.summary(options_));
+      }
+    }
+    if (told > most_summaries) {
+      stage_.note(std::to_string(told - most_summaries) + " more sources or scopes are not listed");
+    }
+  }
+
+  PerKernel columns_of(const Label& label) const {
+    static constexpr std::array<std::string_view, 4> phases{"setup", "warmup", "steady", "stray"};
+    const Known& kernel = kernels_[label.identity];
+    const Part& part = parts_[kernel.part];
+    PerKernel columns{.phase = phases[static_cast<std::size_t>(label.phase)]};
+    if (label.position > 0) columns.position = label.position;
+    if (label.phase != Phase::steady) return columns;
+    columns.iterations =
+        kernel.is_exec || part.has_iterations() ? part.steady_iterations() : kernel.iterations;
+    columns.wall_ms = part.wall_ms();
+    columns.coverage_pct = part.coverage_pct() ? part.coverage_pct() : kernel.coverage_pct;
+    return columns;
+  }
+
+  void emit(const Batch& batch, std::vector<std::size_t>& next_call) {
+    const bool keep_all = options_.keep == "all";
+    const bool wants_iteration = stage_.is_wanted(own_columns_.front());
+    Labelling labelling(batch);
+    ColumnBuilder iterations(Type::integer);
+    iterations.reserve(batch.rows());
+    walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Place& place) {
+      const Known& kernel = kernels_[identity];
+      const Phase phase = parts_[kernel.part].phase(place);
+      if (phase != Phase::steady && !keep_all) return;
+      labelling.keep(row, identity, kernel.is_exec ? place.position : 0, phase);
+      if (!wants_iteration) return;
+      place.iteration > 0 ? iterations.append_integer(place.iteration) : iterations.append_null();
+    });
+    if (labelling.labels().empty()) return;
+
+    Writer<PerKernel> writer;
+    for (const Label& label : labelling.labels()) writer.add(columns_of(label));
+    const Batch per_kernel = writer.finish();
+    Batch labelled = labelling.finish();
+    labelled.set(own_columns_.front(), iterations.finish());
+    for (std::size_t i = 1; i < own_columns_.size(); ++i) {
+      labelled.set(own_columns_[i], per_kernel.column(i - 1), Table::kernels);
+    }
+    stage_.emit(labelled);
+  }
+
+  Options options_;
+  Stage& stage_;
+  profile::Identities identities_;
+  Reader<Facts> facts_;
+  Reader<Timing> timings_;
+  std::vector<std::size_t> own_columns_;  // where the columns of Out are
+  std::vector<Known> kernels_;            // by identity
+  std::map<std::pair<std::string, std::string>, std::size_t> part_of_;
+  std::vector<Part> parts_;
+  std::vector<Batch> batches_;
+};
+
+}  // namespace perfhost::steady
+
+PERFHOST_TRANSFORM(perfhost::steady::SteadyState)

@@ -1,0 +1,153 @@
+#include "repeats.hpp"
+
+#include <algorithm>
+
+namespace perfhost::steady {
+namespace {
+
+using Borders = std::vector<std::uint32_t>;
+
+// One step of Knuth, Morris and Pratt's matcher: how much of `pattern` is matched after `symbol`.
+std::size_t advance_match(auto pattern, const Borders& borders, std::size_t matched,
+                          std::int32_t symbol) {
+  while (matched > 0 && pattern[matched] != symbol) matched = borders[matched - 1];
+  return pattern[matched] == symbol ? matched + 1 : 0;
+}
+
+// The prefix function: for each prefix, the length of the longest shorter one that also ends it.
+Borders borders_of(auto first, std::size_t size) {
+  Borders borders(size);
+  for (std::size_t i = 1; i < size; ++i) {
+    borders[i] =
+        static_cast<std::uint32_t>(advance_match(first, borders, borders[i - 1], first[i]));
+  }
+  return borders;
+}
+
+// The longest prefix that is a run; an empty one if there is none.
+Run leading_run(auto first, std::size_t size) {
+  const Borders borders = borders_of(first, size);
+  for (std::size_t length = size; length >= 2; --length) {
+    const std::size_t period = length - borders[length - 1];
+    if (length >= 2 * period) return {0, length, period};
+  }
+  return {};
+}
+
+Run run_through(Symbols symbols, std::size_t end) {
+  const Run reversed = leading_run(symbols.first(end).rbegin(), end);
+  if (reversed.length() == 0) return {};
+  Run run{end - reversed.length(), end, reversed.period};
+  while (run.end < symbols.size() && symbols[run.end] == symbols[run.end - run.period]) ++run.end;
+  return run;
+}
+
+class Marker {
+ public:
+  Marker(Symbols symbols, Symbols pattern)
+      : symbols_(symbols),
+        pattern_(pattern),
+        borders_(borders_of(pattern.begin(), pattern.size())),
+        places_(symbols.size()) {}
+
+  void mark_range(std::size_t begin, std::size_t end) {
+    while ((begin = next_exact(begin, end)) < end) {
+      while (const auto next = mark_one(begin, end)) begin = *next;
+    }
+  }
+
+  std::vector<Place> finish() {
+    bool started = false;
+    for (Place& place : places_) {
+      started = started || place.position > 0;
+      if (started && place.position == 0) place.iteration = Place::stray;
+    }
+    return std::move(places_);
+  }
+
+ private:
+  std::size_t next_exact(std::size_t begin, std::size_t end) const {
+    std::size_t matched = 0;
+    for (std::size_t at = begin; at < end; ++at) {
+      matched = advance_match(pattern_.begin(), borders_, matched, symbols_[at]);
+      if (matched == pattern_.size()) return at + 1 - matched;
+    }
+    return end;
+  }
+
+  // Gives the end of the iteration that starts at or just after `begin`, if there is one.
+  std::optional<std::size_t> mark_one(std::size_t begin, std::size_t end) {
+    const std::size_t period = pattern_.size();
+    end = std::min(end, begin + period + std::max<std::size_t>(2, period / 10));
+    std::size_t matched = 0;
+    for (std::size_t at = begin; at < end; ++at) {
+      if (symbols_[at] != pattern_[matched]) continue;
+      places_[at] = {iterations_ + 1, static_cast<std::int32_t>(++matched)};
+      if (matched < period) continue;
+      ++iterations_;
+      return at + 1;
+    }
+    std::fill(places_.data() + begin, places_.data() + end, Place{});
+    return std::nullopt;
+  }
+
+  Symbols symbols_;
+  Symbols pattern_;
+  Borders borders_;
+  std::vector<Place> places_;
+  std::int32_t iterations_ = 0;
+};
+
+}  // namespace
+
+std::optional<Run> longest_run(Symbols symbols) {
+  Run best;
+  const auto is_longest = [&](const Run& run) {
+    if (run.length() > best.length()) best = run;
+    return best.length() * 10 >= symbols.size() * 9;
+  };
+  for (const std::size_t percent : {100, 95, 90, 75, 50, 25}) {
+    if (is_longest(run_through(symbols, symbols.size() * percent / 100))) break;
+  }
+  if (!is_longest({})) is_longest(leading_run(symbols.begin(), symbols.size()));
+  return best.length() > 0 ? std::optional(best) : std::nullopt;
+}
+
+std::size_t first_boundary(Symbols symbols, const Run& run, const std::vector<bool>& is_landmark) {
+  const std::size_t period = run.period;
+  const std::size_t end_offset = run.length() % period;
+  if (end_offset == 0 && run.end == symbols.size()) return run.begin;
+
+  // Of the landmarks that an iteration has once, the first in the log is also the first in an
+  // iteration. So the boundary lies between it and the one before it in the cycle.
+  const Symbols cycle = symbols.subspan(run.begin, period);
+  std::vector<std::size_t> uses(is_landmark.size());
+  for (const std::int32_t symbol : cycle) ++uses[symbol];
+  const auto is_unique = [&](std::int32_t symbol) {
+    return uses[symbol] == 1 && is_landmark[symbol];
+  };
+  const auto first = std::find_if(symbols.begin(), symbols.end(), is_unique);
+  if (first == symbols.end()) return run.begin == 0 ? 0 : run.begin + end_offset;
+
+  const auto pivot = std::find(cycle.begin(), cycle.end(), *first) - cycle.begin();
+  const auto back = [&](std::size_t steps) { return (pivot + period - steps) % period; };
+  std::size_t room = 0;
+  while (!is_unique(cycle[back(room + 1)])) ++room;
+  const auto before = static_cast<std::size_t>(first - symbols.begin());
+  std::size_t lead = 0;
+  while (lead < std::min(room, before) && symbols[before - lead - 1] == cycle[back(lead + 1)]) {
+    ++lead;
+  }
+  const bool has_setup = lead < before;
+  const bool end_fits = back(end_offset) <= room;
+  return run.begin + (has_setup && end_fits ? end_offset : back(lead));
+}
+
+std::vector<Place> mark_iterations(Symbols symbols, std::size_t boundary, std::size_t period) {
+  Marker marker(symbols, symbols.subspan(boundary, period));
+  marker.mark_range(0, boundary);
+  marker.mark_range(boundary, symbols.size());
+  return marker.finish();
+}
+
+}  // namespace perfhost::steady

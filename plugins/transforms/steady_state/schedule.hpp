@@ -1,0 +1,36 @@
+// Decides which iteration each call of a log belongs to.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "alphabet.hpp"
+#include "repeats.hpp"
+
+namespace perfhost::steady {
+
+/// The executions of one source and scope.
+struct Calls {
+  std::vector<KernelFacts> kernels;
+  std::vector<std::int32_t> sequence;  ///< indices into `kernels`
+};
+
+struct Schedule {
+  std::vector<Place> places;  ///< one for each call
+  std::int64_t iterations = 0;
+  std::int64_t period = 0;
+  bool shapes_vary = false;
+};
+
+/// Nothing unless the repeats account for most of the log.
+std::optional<Schedule> find_schedule(const Calls& calls);
+
+/// Joins found iterations, which may be a model's identical blocks, into at most `count`. What is
+/// left over at the start becomes set-up.
+Schedule regroup(Schedule found, std::int64_t count);
+
+/// Deals each kernel's calls out evenly over `count` iterations, whatever their order: the streams
+/// of a GPU interleave differently each time.
+Schedule deal_out(const Calls& calls, std::int64_t count);
+
+}  // namespace perfhost::steady
