@@ -1,0 +1,46 @@
+// Calls that are written out on a line: shell commands, and the flow mappings of profile logs.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/rocm/arguments.hpp"
+
+namespace perfhost::rocm {
+
+/// Removes the count that `uniq -c` puts first, and gives it, or else 1. A number counts only if
+/// the word after it holds `marker`.
+std::int64_t consume_count(std::string_view& line, std::string_view marker);
+
+/// What follows each `marker`, up to the next one; there are several where a newline was lost.
+std::vector<std::string_view> pieces_after(std::string_view line, std::string_view marker);
+
+/// The words that follow each mention of `program`, up to a redirection, pipe or comment.
+std::vector<std::vector<std::string_view>> commands_of(std::string_view line,
+                                                       std::string_view program);
+
+/// Gives the name under which a flag, without its dashes, is kept.
+using FlagName = std::string (*)(std::string_view flag);
+
+/// `--name value`, `--name=value` and `-n value`. A flag with no value is a switch, and is "true".
+Arguments parse_flags(const std::vector<std::string_view>& command, FlagName name_of);
+
+/// The pairs of `name: value, ... }`. They need not be valid YAML. Throws Malformed if it is cut.
+Arguments parse_mapping(std::string_view text, FlagName name_of);
+
+/// Joins the lines of a command that a backslash continues.
+class Continuation {
+ public:
+  /// The whole command, valid until the next call; nothing while more of it is to come.
+  std::optional<std::string_view> join(std::string_view line, std::string_view program);
+  bool is_open() const { return is_open_; }
+
+ private:
+  std::string text_;
+  bool is_open_ = false;
+};
+
+}  // namespace perfhost::rocm

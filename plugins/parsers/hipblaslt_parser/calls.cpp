@@ -1,0 +1,64 @@
+#include "calls.hpp"
+
+#include <fmt/core.h>
+
+namespace perfhost::rocm::hipblaslt {
+namespace {
+
+bool is_grouped(const Arguments& call) {
+  const std::string_view value = call.text("grouped_gemm");
+  return !value.empty() && value != "0" && value != "false";
+}
+
+/// A command gives each size once for each member, or once for all of them.
+BlasKernel describe_group(Arguments call) {
+  const std::size_t members =
+      std::max({call.all("m").size(), call.all("n").size(), call.all("k").size()});
+  const bool lists_members = members > 1;
+  double macs = 0;
+  std::string sizes;
+  for (std::size_t i = 0; lists_members && i < members; ++i) {
+    double product = 1;
+    for (const char* name : {"m", "n", "k"}) {
+      const auto values = call.all(name);
+      const std::int64_t size =
+          to_size(name, values.empty() ? "" : values[std::min(i, values.size() - 1)]);
+      product *= static_cast<double>(size);
+      sizes += fmt::format("{}{}", *name == 'm' ? ' ' : 'x', size);
+    }
+    macs += product;
+  }
+  // Other formats show at most one member's sizes.
+  if (!lists_members)
+    sizes = fmt::format(" {}x{}x{}...", call.text("m"), call.text("n"), call.text("k"));
+  call.add("function", "grouped_gemm");
+  for (const char* name : {"m", "n", "k", "lda", "ldb", "ldc", "ldd"}) call.add(name, "");
+  BlasKernel kernel = describe_call(library, call);
+  kernel.op = "matmul";
+  kernel.problem += sizes;
+  if (lists_members) {
+    kernel.macs = macs * static_cast<double>(*kernel.batch);
+    kernel.flops = 2 * *kernel.macs;
+  }
+  return kernel;
+}
+
+}  // namespace
+
+std::vector<LoggedCall> calls_in(std::string_view line) {
+  std::vector<LoggedCall> calls = profile_entries_in(line, "function: matmul");
+  for (LoggedCall& command : commands_in(line, program, "--transA")) {
+    command.arguments.add_default("function", "matmul");
+    command.arguments.add_default("precision", "f16_r");
+    calls.push_back(std::move(command));
+  }
+  return calls;
+}
+
+BlasKernel describe_matmul(Arguments call) {
+  if (is_grouped(call)) return describe_group(std::move(call));
+  call.add_default("function", "matmul");
+  return describe_call(library, call);
+}
+
+}  // namespace perfhost::rocm::hipblaslt
