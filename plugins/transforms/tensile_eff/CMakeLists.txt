@@ -1,1 +1,1 @@
-perfhost_add_plugin(tensile_eff SOURCES plugin.cpp tiles.cpp LINK fmt::fmt)
+perfhost_add_plugin(tensile_eff SOURCES gpu.cpp plugin.cpp tiles.cpp LINK fmt::fmt common::devices)

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <perfhost/transform.hpp>
 
+#include "gpu.hpp"
 #include "tiles.hpp"
 
 namespace perfhost::tensile {
@@ -11,18 +10,32 @@ struct Speed {
   double time_ms = 0;
   std::optional<double> flops;
   std::optional<double> logged_gflops;
-  std::optional<double> peak_gflops;
   void declare(auto& column) {
     column("time_ms", time_ms);
     column("flops", flops, if_present);
     column("logged_gflops", logged_gflops, if_present);
-    column("peak_gflops", peak_gflops, if_present);
   }
 
   std::optional<double> gflops() const {
     if (logged_gflops) return logged_gflops;
     if (!flops || time_ms <= 0) return std::nullopt;
     return *flops / time_ms / 1e6;
+  }
+};
+
+struct SpeedAndPeak : Speed {
+  double peak_gflops = 0;
+  void declare(auto& column) {
+    Speed::declare(column);
+    column("peak_gflops", peak_gflops);
+  }
+};
+
+struct TypedSpeed : Speed {
+  std::optional<std::string_view> dtype;
+  void declare(auto& column) {
+    Speed::declare(column);
+    column("dtype", dtype, if_present);
   }
 };
 
@@ -98,6 +111,24 @@ struct Fit {
   }
 };
 
+std::optional<Efficiency> rate_against_peak(const SpeedAndPeak& speed) {
+  const auto gflops = speed.gflops();
+  if (!gflops || speed.peak_gflops <= 0) return std::nullopt;
+  return Efficiency{100 * *gflops / speed.peak_gflops};
+}
+
+std::optional<Efficiency> rate_on(const Gpu& gpu, const TypedSpeed& speed,
+                                  const Reporter& reporter) {
+  const auto gflops = speed.gflops();
+  const auto peak = gflops ? gpu.peak_gflops(speed.dtype.value_or(""), reporter) : std::nullopt;
+  if (!peak) return std::nullopt;
+  if (*gflops > *peak) {
+    reporter.warn(
+        "eff is above 100% for some records; check gpu, frequency_mhz, data_size and mfma");
+  }
+  return Efficiency{100 * *gflops / *peak};
+}
+
 /// 0.2526 ms gives 252.6 us, as the log had it, where the bare product has noise in its last digit.
 double microseconds(double time_ms) {
   const double product = time_ms * 1000;
@@ -124,6 +155,9 @@ std::optional<Fit> fit_of(Launch launch, std::optional<double> compute_units) {
 struct TensileEff {
   static constexpr About about{
       "tensile_eff", "Rates kernels against the compute peak, as Tensile's tuning scripts do",
+      "The peak is the roofline's `peak_gflops`, or that of `gpu`. With `data_size` it is "
+      "`data_size * 64 * compute units * clock`, doubled by `mfma`, as in "
+      "PerformanceAnalysis.py.\n\n"
       "The speed is the one that the benchmark printed (`logged_gflops`), else `flops` over the "
       "time. Memory plays no part, so a memory-bound kernel always looks bad here; the roofline's "
       "`efficiency_pct` allows for it.\n\n"
@@ -131,10 +165,11 @@ struct TensileEff {
       "`name`. Wave efficiency assumes one work-group on a compute unit at a time, and does not "
       "apply to Stream-K, which shares out the last wave."};
 
-  struct Options {
+  struct Options : GpuOptions {
     double bad_below = 70;
     std::int64_t large_above = 1000;
     void declare(auto& option) {
+      GpuOptions::declare(option);
       option("bad_below", bad_below, "a record is bad if its eff is under this percentage");
       option("large_above", large_above, "a record is large if its m and n are both over this");
     }
@@ -143,12 +178,16 @@ struct TensileEff {
   using Out = All<Efficiency, WeightedTime, Bad, Large, Fit>;
 
   TensileEff(const Options& options, Binder& binder) {
-    binder.read("peak_gflops");
-    binder.map<Speed, Efficiency>([](const Speed& speed) -> std::optional<Efficiency> {
-      const auto gflops = speed.gflops();
-      if (!gflops || !(speed.peak_gflops > 0)) return std::nullopt;
-      return Efficiency{100 * *gflops / *speed.peak_gflops};
-    });
+    const std::optional<Gpu> gpu = Gpu::from(options, binder);
+    if (gpu && gpu->has_clock()) {
+      binder.map<TypedSpeed, Efficiency>([gpu](const TypedSpeed& speed, const Reporter& reporter) {
+        return rate_on(*gpu, speed, reporter);
+      });
+    } else if (gpu && (options.data_size || !find_column(binder.schema(), "peak_gflops"))) {
+      throw OptionError("gpu", in_quotes(*options.gpu) + " has no one clock; set frequency_mhz");
+    } else {
+      binder.map<SpeedAndPeak, Efficiency>(rate_against_peak);
+    }
     binder.map<Time, WeightedTime>(
         [](const Time& time) { return WeightedTime{microseconds(time.time_ms) * time.calls}; });
     binder.map<Rated, Bad>(
@@ -156,7 +195,8 @@ struct TensileEff {
     binder.map<Sizes, Large>([limit = options.large_above](const Sizes& sizes) {
       return Large{sizes.m > limit && sizes.n > limit};
     });
-    binder.map<Launch, Fit>([](const Launch& launch) { return fit_of(launch, std::nullopt); });
+    binder.map<Launch, Fit>([units = gpu ? gpu->compute_units() : options.compute_units](
+                                const Launch& launch) { return fit_of(launch, units); });
   }
 };
 
