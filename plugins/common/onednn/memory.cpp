@@ -70,7 +70,8 @@ Memory parse_memory(std::string_view word) {
   memory.kind = next_token(word);
   memory.tag = next_token(word);
   if (!is_flags(word)) memory.strides = next_token(word);
-  while (!word.empty() && !is_flags(word)) next_token(word);  // sparse and vendors' kinds say more
+  if (memory.tag == "grouped") memory.group_count = next_token(word);
+  while (!word.empty() && !is_flags(word)) next_token(word);  // vendors' kinds say more
   memory.flags = word;
   return memory;
 }

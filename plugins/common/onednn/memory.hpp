@@ -13,7 +13,8 @@ struct Memory {
   std::string_view properties;  ///< `a` if the library chose the layout, `p` if it is padded
   std::string_view kind;        ///< blocked, any, opaque...; empty in 0.x
   std::string_view tag;         ///< abcd, aBcd16b...; in 0.x nchw, nChw16c...
-  std::string_view strides;
+  std::string_view strides;     ///< if the tag is `grouped`, the dimension that varies
+  std::string_view group_count;
   std::string_view flags;  ///< such as `f0`, `f1:s8m1` or `f0_mask2`
 
   bool is_present() const { return dtype != "undef" && tag != "undef"; }

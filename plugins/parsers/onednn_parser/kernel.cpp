@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/onednn/memory.hpp"
+#include "common/shapes/data_type.hpp"
 #include "header.hpp"
 #include "shape.hpp"
 
@@ -60,14 +61,6 @@ Operands operands_of(const Body& body) {
   return operands;
 }
 
-std::string_view arithmetic_of(std::string_view dtype) {
-  if (dtype == "s8" || dtype == "u8") return "int8";
-  if (dtype == "s4" || dtype == "u4") return "int4";
-  if (dtype.starts_with("f8_")) return "f8";
-  const bool is_float = dtype == "f32" || dtype == "bf16" || dtype == "f16" || dtype == "f64";
-  return is_float ? dtype : "";
-}
-
 /// attr-fpmath only permits a narrower type. On a CPU, just the kernels with hardware for it do so.
 std::string_view narrowed_f32(const VerboseKernel& kernel) {
   const std::string_view attrs = kernel.body.attrs;
@@ -84,11 +77,11 @@ std::string_view narrowed_f32(const VerboseKernel& kernel) {
 }
 
 std::string_view multiply_type(const VerboseKernel& kernel, const Operands& operands) {
-  if (operands.wei.name.empty()) return arithmetic_of(operands.src.dtype);
+  if (operands.wei.name.empty()) return shapes::dtype_class(operands.src.dtype);
   // In backward_data, src is the result, which may be wider than the factors.
   const Memory& input = kernel.direction == "backward_data" ? operands.dst : operands.src;
-  const std::string_view type = arithmetic_of(input.dtype);
-  const std::string_view weights = arithmetic_of(operands.wei.dtype);
+  const std::string_view type = shapes::dtype_class(input.dtype);
+  const std::string_view weights = shapes::dtype_class(operands.wei.dtype);
   if (type == "f8" && weights.ends_with("f16")) return weights;
   return type == "f32" ? narrowed_f32(kernel) : type;
 }
