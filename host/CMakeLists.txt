@@ -1,0 +1,30 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# The engine, which the program and libperfhost share.
+add_library(perfhost_core STATIC)
+target_include_directories(perfhost_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(perfhost_core PUBLIC PERFHOST_VERSION="${PROJECT_VERSION}")
+target_link_libraries(perfhost_core
+  PUBLIC perfhost::sdk fmt::fmt Threads::Threads
+  PRIVATE Boost::headers tomlplusplus::tomlplusplus range-v3::range-v3 ZLIB::ZLIB PkgConfig::zstd
+          ${CMAKE_DL_LIBS})
+set_target_properties(perfhost_core PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(folder support loader input output pipeline engine)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(perfhost_core PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(perfhost ${sources})
+target_link_libraries(perfhost PRIVATE perfhost_core CLI11::CLI11)
+set_target_properties(perfhost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS perfhost DESTINATION bin)
+
+# Each of these includes a heavy library, and none is on a hot path.
+set_source_files_properties(cli/arguments.cpp loader/shared_object.cpp pipeline/pipeline.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)

@@ -72,7 +72,8 @@ Result Folder::execute(const Words& command, std::string_view input,
               launch,
               root_,
               "PATH=" + build_path("bin") + ':' + std::getenv("PATH"),
-              "PERFHOST_PLUGIN_PATH=" + build_path("tests/plugins")};
+              "PERFHOST_PLUGIN_PATH=" + build_path("tests/plugins"),
+              "XDG_CACHE_HOME=" + build_path("tests/cache")};
   words.insert(words.end(), environment.begin(), environment.end());
   words.insert(words.end(), command.begin(), command.end());
   std::vector<char*> pointers;

@@ -1,0 +1,207 @@
+#include "cli/reference.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <perfhost/vocabulary.hpp>
+
+#include "pipeline/options.hpp"
+
+namespace perfhost::host {
+namespace {
+
+bool is_record_column(const std::string& name) {
+  return std::any_of(std::begin(record_terms), std::end(record_terms),
+                     [&](const Term& term) { return term.name == name; });
+}
+
+std::string with_terms(std::string help, const Names& choices, const std::string& default_text,
+                       bool is_required) {
+  Names terms;
+  if (!choices.empty()) terms.push_back("one of: " + join(choices));
+  if (!default_text.empty()) terms.push_back("default: " + default_text);
+  if (is_required) terms.emplace_back("required");
+  if (terms.empty()) return help;
+  return fmt::format("{}{}({})", help, help.empty() ? "" : " ", join(terms, "; "));
+}
+
+std::string upper_case(std::string name) {
+  for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return name;
+}
+
+std::string operand_of(const Parameter& parameter) {
+  if (parameter.is_switch()) return "";
+  if (parameter.is_list) return parameter.greedy ? " WORD..." : " A,B";
+  if (parameter.type == ScalarType::boolean) return " BOOL";
+  return parameter.type == ScalarType::text ? " TEXT" : " N";
+}
+
+std::string usage_of(const Pipeline& pipeline, const std::string& name) {
+  std::map<std::int64_t, std::string> positional;
+  for (const Parameter& parameter : pipeline.parameters) {
+    if (!parameter.position) continue;
+    const std::string word = upper_case(parameter.name) + (parameter.greedy ? "..." : "");
+    positional[*parameter.position] = parameter.required ? word : '[' + word + ']';
+  }
+  std::string usage = "perfhost run " + name;
+  for (const auto& [position, word] : positional) usage += ' ' + word;
+  const auto reads_inputs = [](const StageSpec& stage) {
+    const auto use = stage.keys.find("use");
+    if (use == stage.keys.end() || stage.keys.contains("inputs")) return false;
+    return WiredStage{.use = join(use->second.texts())}.is_parser();
+  };
+  if (positional.empty() ||
+      std::any_of(pipeline.stages.begin(), pipeline.stages.end(), reads_inputs)) {
+    usage += pipeline.inputs ? " [INPUT...]" : " INPUT...";
+  }
+  return usage + " [FLAGS]";
+}
+
+void describe_vocabulary(Page& page, std::span<const Term> terms) {
+  static constexpr std::array folds{"same", "sum", "mean", "min", "max", "rate"};
+  std::vector<Names> rows;
+  for (const Term& term : terms) {
+    rows.push_back({std::string(term.name), std::string(name_of(term.type)),
+                    folds.at(static_cast<std::size_t>(term.fold)), std::string(term.help)});
+  }
+  page.table({"Columns", "Type", "Fold", "Meaning"}, rows);
+}
+
+std::string names_in(const Schema& schema, const Schema& except = {}) {
+  Names names;
+  for (const Field& field : schema) {
+    if (!find_column(except, field.name)) names.push_back(field.name);
+  }
+  return join(names, " ");
+}
+
+/// "reads ...", "adds ..." and "writes ...", each where it applies.
+std::vector<Names> facts_of(const Plan& plan, const Node& node) {
+  constexpr std::size_t most_files = 5;
+  Names reads;
+  for (const Reading& reading : node.readings) {
+    if (reads.size() == most_files) {
+      reads.push_back(fmt::format("and {} more", node.readings.size() - most_files));
+      break;
+    }
+    const std::string& parser = node.instances[reading.parser].plugin.name;
+    reads.push_back(reading.source->name() + (node.stage.is_auto() ? " (" + parser + ')' : ""));
+  }
+  for (const std::size_t input : node.inputs) reads.push_back(plan.nodes[input].stage.id);
+  std::vector<Names> facts{{"reads", reads.empty() ? "no input yet" : join(reads)}};
+  if (node.kind == Node::Kind::rows) {
+    const std::string added = names_in(node.schema, plan.nodes[node.inputs[0]].schema);
+    if (!added.empty()) facts.push_back({"adds", added});
+  } else if (node.kind != Node::Kind::sink) {
+    facts.push_back({"columns", names_in(node.schema)});
+  }
+  for (const std::string& path : node.outputs) {
+    facts.push_back({"writes", path == "-" ? "standard output" : path});
+  }
+  return facts;
+}
+
+}  // namespace
+
+void describe_plugin(Page& page, const Plugin& plugin) {
+  page.heading(plugin.name, 3);
+  page.paragraph(fmt::format("A {}. {}.", plugin.kind(), plugin.abi->summary));
+  if (plugin.abi->details != nullptr) page.paragraph(plugin.abi->details);
+  std::vector<Names> rows;
+  for (const perfhost_option* option : plugin.options) {
+    rows.push_back({option->name, std::string(option_type_name(*option)),
+                    with_terms(option->help, names_of(option->choices),
+                               option->default_text != nullptr ? option->default_text : "",
+                               option->required != 0)});
+  }
+  page.table({"Options", "Type", "Meaning"}, rows);
+  rows.clear();
+  for (const Field& field : plugin.columns) {
+    if (plugin.is_parser() && is_record_column(field.name)) continue;
+    rows.push_back({field.name, std::string(name_of(field.type)), field.help});
+  }
+  page.table({plugin.is_parser() ? "Columns beside the record's" : "Columns", "Type", "Meaning"},
+             rows);
+}
+
+void describe_pipeline(Page& page, const Pipeline& pipeline, const std::string& name) {
+  page.heading(usage_of(pipeline, name), 3);
+  page.paragraph(pipeline.description);
+  std::vector<Names> rows;
+  for (const Parameter& parameter : pipeline.parameters) {
+    const bool shows_default = parameter.default_value && !parameter.is_switch();
+    rows.push_back({join(parameter.flags) + operand_of(parameter),
+                    with_terms(parameter.help, parameter.choices,
+                               shows_default ? join(parameter.default_value->texts(), ",") : "",
+                               parameter.required)});
+  }
+  page.table({"Parameters", "Meaning"}, rows);
+}
+
+void describe_host_flags(Page& page) {
+  page.table({"Flags of every pipeline", "Meaning"},
+             {{"--set STAGE.OPTION=VALUE", "set an option of one stage"},
+              {"--threads N", "threads to use (default: one per core, at most 16)"},
+              {"--plugin-path FOLDER", "look there first for plugins"},
+              {"--strict", "fail on a malformed record, and on a stray file in a folder"},
+              {"--keep-going", "warn of an input that cannot be read, and read the others"},
+              {"--quiet", "show only warnings and errors"},
+              {"--stats", "show the time, speed and memory of the run"},
+              {"--help", "show this"}});
+}
+
+void describe_plan(Page& page, const Plan& plan) {
+  for (const Node& node : plan.nodes) {
+    if (node.kind != Node::Kind::merge) page.table({node.stage.title()}, facts_of(plan, node));
+  }
+}
+
+void list_all(Page& page, const Installation& installation, Catalog& catalog) {
+  std::vector<Names> rows;
+  for (const std::string& name : stems_in(installation.pipeline_directory(), ".toml")) {
+    rows.push_back(
+        {name, std::string(cut(load_pipeline(name, installation).description, '\n').before)});
+  }
+  page.table({"Pipelines"}, rows);
+  for (const auto& [kind, title] :
+       {std::pair{"parser", "Parsers"}, {"transform", "Transforms"}, {"sink", "Sinks"}}) {
+    rows.clear();
+    for (const Plugin* plugin : catalog.all()) {
+      if (plugin->kind() == kind) rows.push_back({plugin->name, plugin->abi->summary});
+    }
+    page.table({title}, rows);
+  }
+  Names unused;
+  for (const Catalog::Unused& file : catalog.unused()) {
+    unused.push_back(fmt::format("  {}: {}", file.file, file.reason));
+  }
+  if (!unused.empty()) page.paragraph("Files that are not used:\n" + join(unused, "\n"));
+}
+
+void describe_all(Page& page, const Installation& installation, Catalog& catalog) {
+  page.heading("Reference");
+  page.paragraph(
+      "Generated from the declarations by `perfhost list --markdown`; `perfhost describe NAME` "
+      "shows one entry.");
+  page.heading("Pipelines", 2);
+  describe_host_flags(page);
+  for (const std::string& name : stems_in(installation.pipeline_directory(), ".toml")) {
+    describe_pipeline(page, load_pipeline(name, installation), name);
+  }
+  page.heading("Column vocabulary", 2);
+  page.paragraph("Every parser's output starts with these columns, null where the log is silent.");
+  describe_vocabulary(page, record_terms);
+  page.paragraph("A plugin that adds one of these names gives it this type and meaning.");
+  describe_vocabulary(page, shared_terms);
+  for (const auto& [kind, title] :
+       {std::pair{"parser", "Parsers"}, {"transform", "Transforms"}, {"sink", "Sinks"}}) {
+    page.heading(title, 2);
+    for (const Plugin* plugin : catalog.all()) {
+      if (plugin->kind() == kind) describe_plugin(page, *plugin);
+    }
+  }
+}
+
+}  // namespace perfhost::host

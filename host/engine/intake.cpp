@@ -1,0 +1,87 @@
+#include "engine/intake.hpp"
+
+#include <algorithm>
+#include <perfhost/vocabulary.hpp>
+
+#include "engine/columns.hpp"
+
+namespace perfhost::host {
+namespace {
+
+/// A parser stage's schema starts with the record's columns.
+consteval std::size_t record_column(std::string_view name) {
+  std::size_t index = 0;
+  while (record_terms[index].name != name) ++index;
+  return index;
+}
+
+constexpr std::size_t line_column = record_column("line");
+constexpr std::size_t time_column = record_column("time_ms");
+
+bool is_time(double value) { return value >= 0 && value <= std::numeric_limits<double>::max(); }
+
+std::int64_t line_at(const Batch& batch, std::size_t row) {
+  return batch[line_column].is_null(row) ? 0 : batch[line_column].integer(row);
+}
+
+Batch without_wrong_times(const Batch& batch, Parsed& parsed) {
+  const Column& stored = batch.column(time_column);
+  if (stored.is_absent()) return batch;
+  const double* values = stored.values<double>();
+  if (std::all_of(values, values + stored.size(), is_time)) return batch;
+  const Cells times = batch[time_column];
+  return batch.filter([&](std::size_t row) {
+    if (times.is_null(row) || is_time(times.real(row))) return true;
+    parsed.add({Severity::malformed,
+                to_string(times.value(row)) + " ms cannot be a duration",
+                "impossible time",
+                {},
+                line_at(batch, row)});
+    return false;
+  });
+}
+
+Column shifted(const Column& lines, std::int64_t base) {
+  if (lines.is_absent()) return lines;
+  struct Shifted {
+    std::vector<std::int64_t> values;
+    std::shared_ptr<const void> validity_owner;
+  };
+  const auto* values = lines.values<std::int64_t>();
+  auto owner = std::make_shared<Shifted>(
+      Shifted{{values, values + lines.size()}, lines.has_nulls() ? lines.owner() : nullptr});
+  for (std::int64_t& line : owner->values) line += base;
+  return {Type::integer, lines.size(), {lines.buffers().validity, owner->values.data()}, owner};
+}
+
+}  // namespace
+
+Batch take_in(const Batch& batch, const Node& node, const Reading& reading,
+              const IntakeRules& rules, Parsed& parsed) {
+  const std::vector<std::size_t>& places = node.column_maps[reading.parser];
+  Batch records = without_wrong_times(rearrange(batch, places, node.schema), parsed);
+  if (rules.dropped_lines > 0) {
+    const Batch all = records;
+    records = all.filter(
+        [&](std::size_t row) { return line_at(all, row) + rules.line_base > rules.dropped_lines; });
+    parsed.notes.skipped.add("before start_after",
+                             static_cast<std::int64_t>(all.rows() - records.rows()));
+  }
+  if (records.rows() == 0) return records;
+  if (rules.line_base != 0) {
+    records.set(line_column, shifted(records.column(line_column), rules.line_base),
+                records.table(line_column));
+  }
+
+  const auto give_default = [&](std::size_t column, const Value& value, bool also_if_declared) {
+    const bool is_declared = std::find(places.begin(), places.end(), column) != places.end();
+    if (node.wanted[column] && (also_if_declared || !is_declared))
+      fill_nulls(records, column, value);
+  };
+  give_default(record_column("source"), Value(std::string_view(reading.source->name())), true);
+  give_default(record_column("event"), Value(std::string_view("exec")), false);
+  give_default(record_column("calls"), Value(std::int64_t{1}), false);
+  return records;
+}
+
+}  // namespace perfhost::host

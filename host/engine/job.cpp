@@ -1,0 +1,200 @@
+#include "engine/job.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+namespace perfhost::host {
+namespace {
+
+Names plugin_folders(Names folders, Pipeline& pipeline, const Variables& variables) {
+  if (!pipeline.plugin_path) return folders;
+  if (const auto setting = variables.replace_in(*pipeline.plugin_path, pipeline.problems)) {
+    for (const Item& item : setting->items) {
+      folders.push_back(resolve(item.is_given ? "" : pipeline.directory, text_of(item.value)));
+    }
+  }
+  return folders;
+}
+
+std::optional<std::int64_t> environment_number(const char* name) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? to_int(text) : std::nullopt;
+}
+
+void absorb(Outcome& whole, const Outcome& part) {
+  whole.account.add(part.account);
+  for (const std::string& parser : part.parsers) {
+    if (!is_among(parser, whole.parsers)) whole.parsers.push_back(parser);
+  }
+  whole.has_failed_check = whole.has_failed_check || part.has_failed_check;
+}
+
+}  // namespace
+
+Tuning default_tuning() {
+  constexpr int most_useful_threads = 16;
+  Tuning tuning;
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) {
+    tuning.threads =
+        static_cast<std::size_t>(std::clamp(CPU_COUNT(&cores), 1, most_useful_threads));
+  }
+  if (const auto bytes = environment_number("PERFHOST_CHUNK_BYTES")) {
+    tuning.chunking.bytes = static_cast<std::size_t>(std::clamp<std::int64_t>(*bytes, 1, 32 << 20));
+  }
+  tuning.flatten = environment_number("PERFHOST_FLATTEN") == 1;
+  return tuning;
+}
+
+std::string Outcome::text() const {
+  const std::string skipped = account.skipped_text();
+  return fmt::format("read {} from {} of {} with {}{}{}", counted(account.records, "record"),
+                     counted(account.lines, "line"), counted(account.inputs, "input"),
+                     join(parsers, " and "), skipped.empty() ? "" : "\n", skipped);
+}
+
+Job::Job(const Installation& installation, Pipeline pipeline, Arguments arguments,
+         JobOptions options, Listener& listener)
+    : data_directory_(installation.data_directory()),
+      pipeline_(std::move(pipeline)),
+      arguments_(std::move(arguments)),
+      options_(std::move(options)),
+      listener_(listener),
+      variables_(pipeline_, arguments_, pipeline_.problems),
+      catalog_(installation, plugin_folders(options_.plugin_path, pipeline_, variables_)) {}
+
+std::vector<Expansion> Job::passes() const {
+  std::vector<Item> words;
+  // The file's inputs are a default; but a flag that feeds them is never ignored.
+  if (pipeline_.inputs &&
+      (variables_.remaining_words().empty() || variables_.uses_given(*pipeline_.inputs))) {
+    Problems problems = pipeline_.problems;
+    if (const auto setting = variables_.replace_in(*pipeline_.inputs, problems))
+      words = setting->items;
+    if (problems.count() > pipeline_.problems.count()) problems.throw_if_any();
+  }
+  for (const std::string& word : variables_.remaining_words()) words.push_back({word, true});
+  Expansion all = expand_inputs(words, pipeline_.directory);
+  if (pipeline_.for_each == ForEach::run || all.sources.empty()) return {all};
+
+  std::vector<Expansion> groups;
+  if (!all.faults.empty()) groups.push_back({{}, all.faults});
+  std::map<std::string, std::size_t> by_stem;
+  for (const SourcePtr& source : all.sources) {
+    const std::string stem = std::filesystem::path(source->path()).replace_extension();
+    const std::size_t group = pipeline_.for_each == ForEach::stem
+                                  ? by_stem.try_emplace(stem, groups.size()).first->second
+                                  : groups.size();
+    if (group == groups.size()) groups.emplace_back();
+    groups[group].sources.push_back(source);
+  }
+  return groups;
+}
+
+Plan Job::plan(const Expansion& inputs, const PlanContext& context, const PathClaims& claims) {
+  if (pipeline_.for_each != ForEach::run) {
+    variables_.set_file(inputs.sources.empty() ? "INPUT" : inputs.sources.front()->path());
+  }
+  Problems problems = pipeline_.problems;
+  std::vector<WiredStage> stages = wire(pipeline_, variables_, arguments_.sets, catalog_, problems);
+  if (std::any_of(stages.begin(), stages.end(),
+                  [](const auto& stage) { return stage.is_auto(); })) {
+    for (const Catalog::Unused& file : catalog_.unused()) {
+      if (!file.is_broken) continue;
+      context.diagnostics.tell(Severity::warning,
+                               "auto cannot ask " + file.file + ": " + file.reason, "auto");
+    }
+  }
+  return make_plan(std::move(stages), inputs, context, claims, std::move(problems));
+}
+
+void Job::for_each_pass(PathClaims& claims, const std::function<void(const Expansion&)>& attempt) {
+  const std::vector<Expansion> all = passes();
+  claims.add_input(pipeline_.file);
+  for (const Expansion& inputs : all) {
+    for (const SourcePtr& source : inputs.sources) claims.add_input(source->path());
+  }
+  Names left_out;
+  for (const Expansion& inputs : all) {
+    try {
+      attempt(inputs);
+    } catch (const InputFailure& fault) {
+      const bool is_stray = dynamic_cast<const NothingToRead*>(&fault) != nullptr &&
+                            !inputs.sources.empty() &&
+                            options_.policy.may_be_foreign(*inputs.sources.front());
+      if (all.size() == 1 || !(is_stray || options_.policy.keep_going)) throw;
+      left_out.emplace_back(fault.what());
+    }
+  }
+  if (left_out.size() == all.size()) throw Failure(join(left_out, "\n"));
+  for (const std::string& fault : left_out) {
+    listener_.tell({Severity::warning, fault + "; the run goes on without it"});
+  }
+}
+
+void Job::check(const std::function<void(const Plan&)>& inspect) {
+  PathClaims claims;
+  for_each_pass(claims, [&](const Expansion& inputs) {
+    Diagnostics diagnostics(listener_);
+    const Plan planned =
+        plan(inputs, {pipeline_, data_directory_, catalog_, diagnostics, options_.policy, false},
+             claims);
+    for (const Node& node : planned.nodes) {
+      for (const std::string& path : node.outputs)
+        claims.claim(path, "the pass for an earlier input");
+    }
+    inspect(planned);
+  });
+}
+
+Outcome Job::run_pass(const Expansion& inputs, Outputs& outputs) {
+  Diagnostics diagnostics(listener_);
+  const PlanContext context{pipeline_, data_directory_, catalog_, diagnostics, options_.policy};
+  Plan planned = plan(inputs, context, outputs.claims());
+  Flow flow(planned, data_directory_, outputs, diagnostics, options_.tuning.flatten);
+  Outcome outcome;
+  for (const Node& node : planned.nodes) {
+    for (const Reading& reading : node.readings) outputs.claims().add_input(reading.source->path());
+  }
+  for (std::size_t index = 0; index < planned.nodes.size(); ++index) {
+    const Node& node = planned.nodes[index];
+    if (node.kind != Node::Kind::parser) continue;
+    Outcome read{read_inputs(planned, index, flow, context, options_.tuning)};
+    for (const Instance& instance : node.instances) read.parsers.push_back(instance.plugin.name);
+    absorb(outcome, read);
+    flow.end(index);
+  }
+  const std::string summary = outcome.text();
+  for (const std::string_view line : split(summary, '\n'))
+    diagnostics.remember({Severity::note, std::string(line)});
+  flow.finish_sinks();
+  outcome.has_failed_check = diagnostics.has_failed_check();
+  return outcome;
+}
+
+Outcome Job::run() {
+  Outputs outputs;
+  Outcome outcome;
+  try {
+    for_each_pass(outputs.claims(), [&](const Expansion& inputs) {
+      const std::size_t earlier = outputs.count();
+      try {
+        absorb(outcome, run_pass(inputs, outputs));
+      } catch (const InputFailure&) {
+        outputs.discard_from(earlier);
+        throw;
+      }
+    });
+  } catch (const ReaderGone&) {
+    outcome.was_cut_short = true;
+    return outcome;
+  }
+  outputs.publish();
+  return outcome;
+}
+
+}  // namespace perfhost::host

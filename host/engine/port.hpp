@@ -1,0 +1,86 @@
+// The host's side of the ABI: a plugin is called through a Port, and calls back into it.
+#pragma once
+
+#include <perfhost/abi.h>
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <perfhost/batch.hpp>
+#include <string>
+#include <vector>
+
+#include "engine/diagnostics.hpp"
+#include "support/activity.hpp"
+
+namespace perfhost::host {
+
+class OutputFile;
+
+/// A plugin's perfhost_report, copied.
+struct Report {
+  Severity severity = Severity::note;
+  std::string message;
+  std::string topic;
+  std::string option;
+  std::int64_t line = 0;
+};
+
+/// What a parser has said about a chunk, apart from records and reports.
+struct ParserNotes {
+  Tally skipped;
+  std::string foreign;
+  std::optional<std::string> state;
+};
+
+class Port {
+ public:
+  /// `title` leads its failures. It and `data_directory` outlive the port.
+  Port(const std::string& title, const std::string& data_directory);
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+
+  const perfhost_host* abi() const { return &abi_; }
+  const std::string& title() const { return title_; }
+
+  /// Calls into the plugin. `function` says whether that went well; if it did not, or a callback
+  /// failed, this throws what the callback threw, or else a Failure with the plugin's errors.
+  void call(const std::function<bool()>& function);
+  /// As call(), but the plugin's own errors are returned.
+  std::vector<Report> try_call(const std::function<bool()>& function);
+
+  /// The bridge that every callback passes: an exception is kept for call(), and gives `failed`.
+  template <class Result>
+  Result guarded(Result failed, auto&& body) noexcept {
+    try {
+      const ActivityScope in_host(nullptr);
+      return body();
+    } catch (...) {
+      if (!callback_failure_) callback_failure_ = std::current_exception();
+      return failed;
+    }
+  }
+
+  // What the callbacks do. One that is not set is not allowed for this plugin, or not yet.
+
+  std::function<void(Report)> on_report;  ///< all but errors
+  std::function<void(Batch)> on_emit;
+  const Schema* emits = nullptr;
+  const std::vector<bool>* wanted = nullptr;
+  ParserNotes* notes = nullptr;
+  std::function<OutputFile&(const std::string& path)> on_open;
+  std::function<void()> on_reader_gone;
+  Diagnostics* diagnostics = nullptr;
+
+ private:
+  struct Callbacks;
+
+  const std::string& title_;
+  perfhost_host abi_{};
+  std::vector<Report> errors_;
+  std::exception_ptr callback_failure_;
+  perfhost_report earlier_{};
+};
+
+}  // namespace perfhost::host

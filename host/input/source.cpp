@@ -1,0 +1,126 @@
+#include "input/source.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <perfhost/text.hpp>
+
+#include "support/failure.hpp"
+#include "support/limits.hpp"
+
+namespace perfhost::host {
+namespace {
+
+constexpr std::size_t kept_head_bytes = 4096;
+constexpr std::int64_t least_mapped_bytes = std::int64_t{1} << 20U;
+
+bool starts_encoded(const File& file) {
+  std::array<char, 16> start{};
+  const ssize_t got = pread(file.get(), start.data(), start.size(), 0);
+  return got < 0 || needs_decoding({start.data(), static_cast<std::size_t>(got)});
+}
+
+}  // namespace
+
+Source::Source(std::string path, bool is_named)
+    : path_(std::move(path)), name_(path_ == "-" ? "stdin" : path_), is_named_(is_named) {
+  struct stat status{};
+  if (path_ != "-" && stat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+    size_ = status.st_size;
+  }
+}
+
+File Source::open_file() const {
+  File file(path_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                         : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw InputFailure("cannot be opened: " + last_error());
+  if (!size_) fcntl(file.get(), F_SETPIPE_SZ, 1 << 20);  // fewer wake-ups, where it is allowed
+  return file;
+}
+
+std::string_view Source::peek(std::size_t size) {
+  size = std::min(size, limits::head_bytes);
+  if (head_.size() < size && !head_is_all_) {
+    if (size_) {
+      // A file is opened anew each time, so that thousands of inputs hold no descriptors.
+      head_.clear();
+      head_is_all_ = !decode(read_from(open_file()))->extend(head_, size);
+    } else {
+      if (!pipe_) pipe_ = decode(read_from(open_file()));
+      head_is_all_ = !pipe_->extend(head_, size);
+    }
+  }
+  return std::string_view(head_).substr(0, size);
+}
+
+void Source::forget_head() {
+  if (!size_ || head_.size() <= kept_head_bytes) return;
+  head_.resize(kept_head_bytes);
+  head_.shrink_to_fit();
+  head_is_all_ = false;
+}
+
+std::unique_ptr<Chunker> Source::open(const Chunking& chunking) {
+  if (!size_) {
+    peek(kept_head_bytes);
+    StreamPtr all = prepend(head_, std::move(pipe_));
+    head_.resize(std::min(head_.size(), kept_head_bytes));
+    head_.shrink_to_fit();
+    head_is_all_ = true;
+    return chunk_stream(std::move(all), chunking);
+  }
+  File file = open_file();
+  struct stat status{};
+  if (fstat(file.get(), &status) != 0) throw InputFailure("cannot be read: " + last_error());
+  size_ = status.st_size;
+  inode_ = status.st_ino;
+  if (chunking.may_map && *size_ >= least_mapped_bytes && !starts_encoded(file)) {
+    if (auto mapped = chunk_mapped(file, static_cast<std::size_t>(*size_), chunking)) return mapped;
+  }
+  return chunk_stream(decode(read_from(std::move(file))), chunking);
+}
+
+std::int64_t Source::growth() const {
+  struct stat status{};
+  const bool same_file = size_ && stat(path_.c_str(), &status) == 0 && status.st_ino == inode_;
+  return same_file ? status.st_size - *size_ : 0;
+}
+
+bool is_binary(std::string_view head) {
+  head = head.substr(0, kept_head_bytes);
+  const auto odd = std::count_if(head.begin(), head.end(), [](char c) {
+    return static_cast<unsigned char>(c) < ' ' && !is_space(c) && c != '\x1b' && c != '\b';
+  });
+  return odd * 20 > std::ssize(head);
+}
+
+std::string characterise(std::string_view head) {
+  static constexpr std::array<std::pair<std::string_view, const char*>, 10> signatures{{
+      {"\177ELF", "is a binary file: a program or library"},
+      {"PK\3\4", "is a binary file: a zip archive or a spreadsheet; unpack it or save it as CSV"},
+      {"\3757zXZ", "is compressed with xz; pipe it in with `xz -dc`"},
+      {"BZh9", "is compressed with bzip2; pipe it in with `bzip2 -dc`"},
+      {"\4\"M\30", "is compressed with lz4; pipe it in with `lz4 -dc`"},
+      {"\211PNG", "is a binary file: a PNG image"},
+      {"%PDF-", "is a binary file: a PDF document"},
+      {"PAR1", "is a binary file: a Parquet table"},
+      {"SQLite format 3", "is a binary file: an SQLite database"},
+      {"version https://git-lfs", "is a Git LFS pointer; fetch the file with `git lfs pull`"},
+  }};
+  if (head.empty()) return "is empty";
+  for (const auto& [signature, meaning] : signatures) {
+    if (head.starts_with(signature)) return meaning;
+  }
+  if (head.size() > 262 && head.substr(257, 5) == "ustar") return "is a tar archive; unpack it";
+  if (is_binary(head)) return "is a binary file";
+  head = trim(head);
+  if (head.empty()) return "is empty but for white space";
+  // JSON is not quoted, since a trace may start with a dump of the environment.
+  if (head.front() == '{' || (head.front() == '[' && trim(head.substr(1)).starts_with('{')))
+    return "is text that looks like JSON";
+  return "is text that starts with " + in_quotes(trim(cut(head, '\n').before), 80);
+}
+
+}  // namespace perfhost::host

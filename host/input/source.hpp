@@ -1,0 +1,55 @@
+// One input of a run: a file, a pipe, or standard input.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "input/chunks.hpp"
+
+namespace perfhost::host {
+
+/// Throws InputFailure, with a message that does not name the input.
+class Source {
+ public:
+  /// `is_named` is false for a file that a folder or a pattern gave.
+  Source(std::string path, bool is_named);
+
+  const std::string& path() const { return path_; }
+  /// The path, or "stdin".
+  const std::string& name() const { return name_; }
+  bool is_named() const { return is_named_; }
+  /// Nothing for a pipe, which can also be read only once.
+  std::optional<std::int64_t> size() const { return size_; }
+
+  /// The first `size` decoded bytes, fewer only if there are no more. Valid until the next call.
+  std::string_view peek(std::size_t size);
+  /// Forgets most of what was peeked at, where it can be read again.
+  void forget_head();
+
+  std::unique_ptr<Chunker> open(const Chunking& chunking);
+  /// Bytes that the file has gained since open(); negative if it has shrunk.
+  std::int64_t growth() const;
+
+ private:
+  File open_file() const;
+
+  std::string path_;
+  std::string name_;
+  bool is_named_;
+  std::optional<std::int64_t> size_;
+  std::uint64_t inode_ = 0;
+  std::string head_;
+  bool head_is_all_ = false;
+  StreamPtr pipe_;  // what follows the head
+};
+
+using SourcePtr = std::shared_ptr<Source>;
+
+/// What an input seems to be, as the rest of a sentence: "is empty", "is a PNG image"...
+std::string characterise(std::string_view head);
+bool is_binary(std::string_view head);
+
+}  // namespace perfhost::host

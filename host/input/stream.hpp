@@ -1,0 +1,47 @@
+// The bytes of an input, as UTF-8 text would hold them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "support/file.hpp"
+
+namespace perfhost::host {
+
+/// Throws InputFailure, with a message that does not name the input.
+class Stream {
+ public:
+  Stream() = default;
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  virtual ~Stream() = default;
+
+  /// Gives 0 only at the end.
+  virtual std::size_t read_some(char* into, std::size_t size) = 0;
+  /// Bytes taken from the file so far, before any decompression.
+  virtual std::int64_t consumed() const = 0;
+
+  /// Gives fewer than `size` only at the end.
+  std::size_t read(char* into, std::size_t size);
+  /// Appends until `text` has `size` bytes; false if the stream ends first.
+  bool extend(std::string& text, std::size_t size);
+};
+
+using StreamPtr = std::unique_ptr<Stream>;
+
+StreamPtr read_from(File file);
+/// `head`, then the rest.
+StreamPtr prepend(std::string head, StreamPtr rest);
+
+/// Undoes gzip, zstd and UTF-16, which it recognises by content, and drops a byte order mark.
+StreamPtr decode(StreamPtr raw);
+/// Whether decode() changes a stream that starts with these bytes, of which 16 are enough.
+bool needs_decoding(std::string_view start);
+
+/// A whole small file, decoded. Throws if it has more than `most` bytes.
+std::string read_text_file(const std::string& path, std::size_t most);
+
+}  // namespace perfhost::host

@@ -1,0 +1,49 @@
+// Finds plugins by name, in a list of folders.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loader/plugin.hpp"
+#include "support/installation.hpp"
+
+namespace perfhost::host {
+
+/// Loads a plugin when it is first asked for. What it gives lives as long as the catalog.
+class Catalog {
+ public:
+  /// Searches `first`, then PERFHOST_PLUGIN_PATH, then the installation.
+  Catalog(const Installation& installation, const Names& first);
+
+  /// Throws a Failure with exit_usage that says where it looked, or why the file is unusable.
+  const Plugin& get(const std::string& name);
+  /// Null where get() would throw.
+  const Plugin* find(const std::string& name);
+
+  /// Every usable plugin, by name.
+  std::vector<const Plugin*> all();
+  std::vector<const Plugin*> parsers();
+
+  struct Unused {
+    std::string file;
+    std::string reason;
+    bool is_broken = false;  ///< rather than shadowed
+  };
+  std::vector<Unused> unused();
+
+  Names names() const;
+
+ private:
+  struct Entry {
+    Names files;  ///< in search order; the first shadows the others
+    std::optional<Plugin> plugin;
+    std::string fault;
+  };
+
+  Names folders_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace perfhost::host

@@ -1,0 +1,242 @@
+#include "pipeline/binding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <perfhost/binder.hpp>
+
+#include "support/limits.hpp"
+
+namespace perfhost::host {
+namespace {
+
+class Binding : BindRequest {
+ public:
+  explicit Binding(const BindRequest& request) : BindRequest(request) {}
+
+  bool run() {
+    const perfhost_binder binder{sizeof binder,
+                                 this,
+                                 instance.port.abi(),
+                                 callback<&Binding::option, const perfhost_value*>,
+                                 callback<&Binding::input_count, std::int32_t>,
+                                 callback<&Binding::input_name, const char*>,
+                                 callback<&Binding::peek, perfhost_bytes>,
+                                 callback<&Binding::input_column, const perfhost_column*>,
+                                 callback<&Binding::read_column, std::int32_t>,
+                                 callback<&Binding::add_column, std::int32_t>,
+                                 [](const perfhost_binder* self, const perfhost_step* step) {
+                                   callback<&Binding::add_step, std::int32_t>(self, step);
+                                 }};
+    std::vector<Report> errors;
+    try {
+      errors = instance.port.try_call([&] {
+        instance.self = instance.plugin.abi->bind(&binder);
+        return instance.self != nullptr || lacks_column_;
+      });
+    } catch (const Failure& misuse) {
+      errors.push_back({Severity::error, misuse.what()});
+    }
+    if (peeked_ != nullptr) peeked_->forget_head();
+    for (const Report& error : errors) {
+      if (!is_uncertain() || !mentions_missing_column(error))
+        add_problem(error.option, error.message);
+    }
+    return errors.empty() && !lacks_column_;
+  }
+
+ private:
+  /// A member function as one of the ABI's. A number that it fails to give is -1.
+  template <auto member, class Result, class... Arguments>
+  static Result callback(const perfhost_binder* binder, Arguments... arguments) {
+    Binding& self = *static_cast<Binding*>(binder->context);
+    Result failed{};
+    if constexpr (std::is_integral_v<Result>) failed = -1;
+    return self.instance.port.guarded<Result>(failed, [&] { return (self.*member)(arguments...); });
+  }
+
+  static bool mentions_missing_column(const Report& error) {
+    return contains(error.message, "column");
+  }
+
+  bool is_parser() const { return node.kind == Node::Kind::parser; }
+  bool is_uncertain() const { return node.is_uncertain && !is_parser(); }
+
+  void add_problem(const std::string& option_name, const std::string& message) {
+    const auto setting = node.stage.options.find(option_name);
+    problems.add(setting != node.stage.options.end() ? setting->second.place : node.stage.place,
+                 instance.title + ": " + message);
+  }
+
+  std::size_t checked_input(std::int32_t input) {
+    if (input < 0 || input >= input_count()) {
+      throw Failure(fmt::format("it needs input {}, but has {}; name its inputs with `from`",
+                                input + 1, input_count()));
+    }
+    return static_cast<std::size_t>(input);
+  }
+
+  const Schema& schema_of(std::int32_t input) {
+    static const Schema none;
+    const std::size_t index = checked_input(input);
+    if (is_parser()) return none;
+    return node.kind == Node::Kind::rows ? node.schema : plan.nodes[node.inputs[index]].schema;
+  }
+
+  const perfhost_value* option(const char* name) { return options.find(name); }
+
+  std::int32_t input_count() {
+    return static_cast<std::int32_t>(is_parser() ? sources.size() : node.inputs.size());
+  }
+
+  const char* input_name(std::int32_t input) {
+    const std::size_t index = checked_input(input);
+    return (is_parser() ? sources[index]->name() : plan.nodes[node.inputs[index]].stage.id).c_str();
+  }
+
+  perfhost_bytes peek(std::int32_t input, std::size_t size) {
+    if (!is_parser()) throw Failure("only a parser may peek");
+    Source* source = sources[checked_input(input)].get();
+    if (peeked_ != nullptr && peeked_ != source) peeked_->forget_head();
+    peeked_ = source;
+    try {
+      const std::string_view head = source->peek(size);
+      return {head.data(), head.size()};
+    } catch (const InputFailure&) {
+      return {"", 0};  // reading it meets the same fault, and reports it as the input's
+    }
+  }
+
+  const perfhost_column* input_column(std::int32_t input, std::int32_t index) {
+    const Schema& schema = schema_of(input);
+    if (index < 0 || index >= std::ssize(schema)) return nullptr;
+    // A copy, since a later step may move or replace the field.
+    std::optional<Lent>& lent = lent_[{input, index}];
+    if (!lent) {
+      lent.emplace(schema[index]);
+      lent->column = detail::to_abi(lent->field);
+    }
+    return &lent->column;
+  }
+
+  std::int32_t read_column(std::int32_t input, const char* name, const char* option_name) {
+    const Schema& schema = schema_of(input);
+    const auto column = find_column(schema, name);
+    if (!column) {
+      report_missing(name, schema, option_name != nullptr ? option_name : "");
+      return -1;
+    }
+    if (node.kind != Node::Kind::rows) node.reads[input][*column] = true;
+    return static_cast<std::int32_t>(*column);
+  }
+
+  void report_missing(const std::string& name, const Schema& schema,
+                      const std::string& option_name) {
+    lacks_column_ = true;
+    Names providers;
+    for (const Plugin* plugin : catalog.all()) {
+      if (plugin != &instance.plugin && find_column(plugin->columns, name))
+        providers.push_back(plugin->name);
+    }
+    if (is_uncertain() && !providers.empty()) return;
+    Names names;
+    for (const Field& field : schema) names.push_back(field.name);
+    constexpr std::size_t most_providers = 5;
+    std::string remedy = suggest(name, names, "columns");
+    if (providers.size() > most_providers) {
+      remedy = "an earlier stage has dropped it";
+    } else if (!providers.empty()) {
+      remedy = fmt::format("it comes from {}, which must stand before this stage",
+                           join(providers, " or "));
+    }
+    add_problem(option_name, fmt::format("there is no column {}; {}", in_quotes(name), remedy));
+  }
+
+  static void append(Schema& schema, Field field) {
+    if (schema.size() == limits::columns) {
+      throw Failure(fmt::format("over {} columns, which is the limit", limits::columns));
+    }
+    schema.push_back(std::move(field));
+  }
+
+  std::int32_t add_column(const perfhost_column* column, std::int32_t from_input,
+                          std::int32_t from_column) {
+    if (!is_parser() && node.kind != Node::Kind::stream) {
+      throw Failure("only a parser or a stream transform may add a column without a step");
+    }
+    Field field = checked_field(column);
+    if (!added_names_.insert(field.name).second) {
+      throw Failure(
+          fmt::format("it would give two columns named {}; rename one", in_quotes(field.name)));
+    }
+    if (from_column >= 0 && from_column < std::ssize(schema_of(from_input))) {
+      node.origins.push_back({instance.columns.size(), checked_input(from_input),
+                              static_cast<std::size_t>(from_column)});
+    }
+    append(instance.columns, std::move(field));
+    return static_cast<std::int32_t>(instance.columns.size() - 1);
+  }
+
+  std::int32_t add_step(const perfhost_step* given) {
+    if (node.kind != Node::Kind::rows)
+      throw Failure("only a transform without a stream may add steps");
+    if (given == nullptr || given->run == nullptr || given->mode < 0 ||
+        given->mode > PERFHOST_STEP_KEEP) {
+      throw Failure("the plugin adds a step without `run` or with an unknown mode");
+    }
+    Step step{.mode = given->mode, .data = given->data, .run = given->run};
+    for (const std::int32_t column : std::span(given->reads, given->read_count)) {
+      if (column >= std::ssize(node.schema))
+        throw Failure("a step reads a column that is not there");
+      step.reads.push_back(column < 0 ? no_column : static_cast<std::size_t>(column));
+    }
+    if (step.mode == PERFHOST_STEP_KEEP) {
+      step.emits.push_back({"keep", Type::boolean});
+    } else {
+      for (const auto* column : entries_of(given->adds)) add_target(step, checked_field(column));
+    }
+    node.steps.push_back(std::move(step));
+    return 0;
+  }
+
+  void add_target(Step& step, const Field& field) {
+    const auto existing = find_column(node.schema, field.name);
+    const std::size_t target = existing.value_or(node.schema.size());
+    if (!existing) {
+      append(node.schema, field);
+    } else if (step.mode == PERFHOST_STEP_REPLACE) {
+      node.schema[target] = field;
+    } else if (Field& old = node.schema[target]; old.type != field.type) {
+      if (!is_number(old.type) || !is_number(field.type)) {
+        throw Failure(
+            fmt::format("column {} is {}, but this stage fills it with {}; rename it earlier",
+                        in_quotes(field.name), name_of(old.type), name_of(field.type)));
+      }
+      old.type = Type::real;
+    }
+    if (auto stale = lent_.extract({0, static_cast<std::int32_t>(target)}))
+      outdated_.push_back(std::move(stale));
+    step.emits.push_back(field);
+    step.targets.push_back(target);
+    step.target_types.push_back(node.schema[target].type);
+  }
+
+  struct Lent {
+    explicit Lent(Field given) : field(std::move(given)) {}
+    Field field;
+    perfhost_column column{};
+  };
+  using LentColumns = std::map<std::pair<std::int32_t, std::int32_t>, std::optional<Lent>>;
+
+  LentColumns lent_;
+  std::vector<LentColumns::node_type> outdated_;  // still valid for the plugin
+  std::set<std::string> added_names_;
+  Source* peeked_ = nullptr;
+  bool lacks_column_ = false;
+};
+
+}  // namespace
+
+bool bind_plugin(const BindRequest& request) { return Binding(request).run(); }
+
+}  // namespace perfhost::host

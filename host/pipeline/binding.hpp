@@ -1,0 +1,23 @@
+// The host's side of a plugin's `bind`.
+#pragma once
+
+#include "pipeline/options.hpp"
+#include "pipeline/plan.hpp"
+
+namespace perfhost::host {
+
+struct BindRequest {
+  const Plan& plan;
+  Node& node;  ///< gets the instance's steps, reads and origins; a row transform's schema grows
+  Instance& instance;
+  const OptionValues& options;
+  const Sources& sources;  ///< a parser's inputs
+  Catalog& catalog;
+  Problems& problems;
+};
+
+/// Says whether the plugin accepted. If it did not, the problems say why, unless that is an
+/// earlier error.
+bool bind_plugin(const BindRequest& request);
+
+}  // namespace perfhost::host

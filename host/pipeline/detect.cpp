@@ -1,0 +1,67 @@
+#include "pipeline/detect.hpp"
+
+#include <fmt/core.h>
+
+#include "support/failure.hpp"
+#include "support/limits.hpp"
+
+namespace perfhost::host {
+namespace {
+
+constexpr std::size_t first_head_bytes = 4096;
+/// A claim this weak stands only if this much of the input brings no better one.
+constexpr int weak_score = 10;
+constexpr std::size_t weak_head_bytes = std::size_t{16} << 20U;
+constexpr int plausible_score = 50;
+
+struct Claim {
+  int score = 0;
+  Names parsers;
+};
+
+Claim best_claim(std::string_view head, const std::vector<const Plugin*>& parsers) {
+  Claim best;
+  for (const Plugin* parser : parsers) {
+    const int score = parser->score(head);
+    if (score > best.score) best = {score, {}};
+    if (score > 0 && score == best.score) best.parsers.push_back(parser->name);
+  }
+  return best;
+}
+
+}  // namespace
+
+const Plugin& detect_parser(Source& source, Catalog& catalog) {
+  const std::vector<const Plugin*> parsers = catalog.parsers();
+  Claim best;
+  for (std::size_t size = first_head_bytes; size <= limits::head_bytes; size *= 4) {
+    const std::string_view head = source.peek(size);
+    best = best_claim(head, parsers);
+    const bool is_settled = best.score > weak_score || (best.score > 0 && size >= weak_head_bytes);
+    if (is_settled || head.size() < size) break;
+  }
+  const std::string_view start = source.peek(first_head_bytes);
+  if (best.score <= weak_score && (start.empty() || is_binary(start))) {
+    throw NothingToRead(characterise(start) + ", so it gives no records");
+  }
+  if (best.parsers.empty()) {
+    throw NothingToRead(characterise(start) +
+                        "; no parser knows its format (`perfhost list` shows them)");
+  }
+  if (best.parsers.size() > 1) {
+    throw InputFailure(
+        fmt::format("is claimed equally by {}; name one in the pipeline in place of auto",
+                    join(best.parsers, " and ")));
+  }
+  source.forget_head();
+  return catalog.get(best.parsers.front());
+}
+
+Names other_parsers_for(std::string_view text, const Plugin& chosen, Catalog& catalog) {
+  std::vector<const Plugin*> others = catalog.parsers();
+  std::erase(others, &chosen);
+  const Claim best = best_claim(text, others);
+  return best.score >= plausible_score ? best.parsers : Names{};
+}
+
+}  // namespace perfhost::host

@@ -1,0 +1,57 @@
+// A stage's options, checked against what its plugin declares.
+#pragma once
+
+#include <perfhost/abi.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "pipeline/wiring.hpp"
+
+namespace perfhost::host {
+
+/// "int", "list"...
+std::string_view option_type_name(const perfhost_option& option);
+
+/// Adds a problem for each key of the stage that is not among `known`.
+void check_option_names(const WiredStage& stage, const Names& known, Problems& problems);
+
+class OptionValues {
+ public:
+  /// Takes the stage's keys that the plugin declares. `directory` is the pipeline file's.
+  OptionValues(const WiredStage& stage, const Plugin& plugin, const std::string& directory,
+               Problems& problems);
+  OptionValues(const OptionValues&) = delete;
+  OptionValues& operator=(const OptionValues&) = delete;
+
+  /// Null if it is not set.
+  const perfhost_value* find(const std::string& name) const;
+  /// False if a required option is missing or wrong, so that the plugin must not be bound.
+  bool is_complete() const { return is_complete_; }
+
+  struct Output {
+    std::string path;
+    Place place;
+  };
+  /// The paths that the stage will write, defaults included.
+  const std::vector<Output>& outputs() const { return outputs_; }
+
+ private:
+  struct Held {
+    Names texts;
+    std::vector<const char*> pointers;
+    std::string directory;
+    perfhost_value value{};
+  };
+
+  /// Gives what is wrong with the setting, or nothing.
+  std::optional<std::string> take(const perfhost_option& option, const Setting& setting,
+                                  const std::string& directory);
+
+  std::map<std::string, Held> values_;
+  std::vector<Output> outputs_;
+  bool is_complete_ = true;
+};
+
+}  // namespace perfhost::host

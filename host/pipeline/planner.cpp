@@ -1,0 +1,308 @@
+#include "pipeline/planner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <perfhost/vocabulary.hpp>
+
+#include "pipeline/binding.hpp"
+#include "pipeline/detect.hpp"
+
+namespace perfhost::host {
+namespace {
+
+/// The type that holds both: a float for two numbers, else text.
+Type common_type(Type a, Type b) {
+  if (a == b) return a;
+  return is_number(a) && is_number(b) ? Type::real : Type::text;
+}
+
+/// Adds `columns` to `schema`, matched by name, and gives where each went.
+std::vector<std::size_t> unite(Schema& schema, const Schema& columns) {
+  std::map<std::string, std::size_t> known;
+  for (const Field& field : schema) known.emplace(field.name, known.size());
+  std::vector<std::size_t> places;
+  for (const Field& field : columns) {
+    const std::size_t place = known.try_emplace(field.name, schema.size()).first->second;
+    if (place == schema.size()) schema.push_back(field);
+    schema[place].type = common_type(schema[place].type, field.type);
+    places.push_back(place);
+  }
+  return places;
+}
+
+class Planner : PlanContext {
+ public:
+  Planner(const PlanContext& context, const Expansion& inputs, const PathClaims& claims,
+          Problems problems)
+      : PlanContext(context),
+        inputs_(inputs),
+        outer_claims_(claims),
+        problems_(std::move(problems)) {}
+
+  Plan plan(std::vector<WiredStage> stages) {
+    for (WiredStage& stage : stages) {
+      stage.is_parser() ? add_parser(std::move(stage)) : add_consumer(std::move(stage));
+      node_of_stage_.push_back(plan_.nodes.size() - 1);
+    }
+    if (!reads_inputs_ && !(inputs_.sources.empty() && inputs_.faults.empty()) &&
+        problems_.count() == 0) {
+      problems_.add({},
+                    "no parser reads the inputs, since each has `inputs` of its own; see --help");
+    }
+    check_outputs();
+    problems_.throw_if_any();
+    if (!faults_.empty()) {
+      if (are_foreign_) throw NothingToRead(join(faults_, "\n"));
+      throw InputFailure(join(faults_, "\n"));
+    }
+    mark_wanted(plan_);
+    for (const auto& [title, report] : bind_reports_) {
+      diagnostics.tell(report.severity, title + ": " + report.message, title, report.topic);
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  bool bind(Node& node, const Plugin& plugin, const Sources& sources) {
+    const OptionValues options(node.stage, plugin, pipeline.directory, problems_);
+    for (const auto& output : options.outputs()) {
+      outputs_.emplace_back(output, &node.stage);
+      node.outputs.push_back(output.path);
+    }
+    const std::string title = node.stage.is_auto() ? plugin.name : node.stage.title();
+    Instance& instance = node.instances.emplace_back(plugin, title, data_directory);
+    if (!options.is_complete() || (node.inputs.empty() && sources.empty())) return false;
+    instance.port.on_report = [&](Report report) {
+      bind_reports_.emplace_back(plugin.name, std::move(report));
+    };
+    const bool is_bound =
+        bind_plugin({plan_, node, instance, options, sources, catalog, problems_});
+    instance.port.on_report = nullptr;
+    return is_bound;
+  }
+
+  // ---- Parsers
+
+  void add_parser(WiredStage stage) {
+    Node& node = plan_.nodes.emplace_back();
+    node.kind = Node::Kind::parser;
+    node.stage = std::move(stage);
+    for (const Term& term : record_terms) node.schema.push_back(term.field());
+    check_parser_keys(node.stage);
+
+    std::vector<const Plugin*> parsers;
+    std::vector<Sources> sources_of;
+    if (node.stage.plugin != nullptr) parsers.push_back(node.stage.plugin);
+    for (const SourcePtr& source : sources_for(node.stage)) {
+      const Plugin* parser = parser_for(node.stage, *source);
+      if (parser == nullptr) continue;
+      const auto index = static_cast<std::size_t>(
+          std::find(parsers.begin(), parsers.end(), parser) - parsers.begin());
+      if (index == parsers.size()) parsers.push_back(parser);
+      sources_of.resize(parsers.size());
+      node.readings.push_back({source, index, static_cast<std::int32_t>(sources_of[index].size())});
+      sources_of[index].push_back(source);
+    }
+    settle_skipped(node);
+    sources_of.resize(parsers.size());
+    node.is_uncertain = node.readings.empty();
+    for (std::size_t i = 0; i < parsers.size(); ++i) {
+      const bool is_bound = bind(node, *parsers[i], sources_of[i]);
+      node.is_uncertain = node.is_uncertain || !is_bound;
+      add_parser_columns(node, is_bound ? node.instances[i].columns : parsers[i]->columns);
+    }
+  }
+
+  void check_parser_keys(const WiredStage& stage) {
+    if (stage.start_after && (stage.start_after->is_list || stage.start_after->texts()[0].empty() ||
+                              contains(stage.start_after->texts()[0], "\n"))) {
+      problems_.add(stage.start_after->place, "start_after is " + stage.start_after->shown() +
+                                                  ", but must be text within one line");
+    }
+    if (stage.plugin != nullptr) check_option_names(stage, stage.plugin->option_names(), problems_);
+    if (!stage.is_auto() || stage.options.empty()) return;
+    Names known;
+    for (const Plugin* parser : catalog.parsers()) {
+      for (std::string& name : parser->option_names()) {
+        if (!is_among(name, known)) known.push_back(std::move(name));
+      }
+    }
+    check_option_names(stage, known, problems_);
+  }
+
+  void add_parser_columns(Node& node, const Schema& columns) {
+    for (const Field& field : columns) {
+      const Term* term = find_term(field.name);
+      const bool is_record_column = std::any_of(std::begin(record_terms), std::end(record_terms),
+                                                [&](const Term& known) { return &known == term; });
+      if (!is_record_column || common_type(term->type, field.type) == term->type) continue;
+      problems_.add(node.stage.place,
+                    fmt::format("{}: the plugin's column {} is {}, but must be {}",
+                                node.instances.back().title, field.name, name_of(field.type),
+                                name_of(term->type)));
+    }
+    node.column_maps.push_back(unite(node.schema, columns));
+  }
+
+  Sources sources_for(const WiredStage& stage) {
+    reads_inputs_ = reads_inputs_ || !stage.inputs;
+    const Expansion expansion =
+        stage.inputs ? expand_inputs(stage.inputs->items, pipeline.directory) : inputs_;
+    for (const std::string& fault : expansion.faults) refuse(fault, policy.keep_going, false);
+    if (expansion.sources.empty() && expansion.faults.empty() && needs_inputs && !lacks_inputs_) {
+      lacks_inputs_ = true;
+      problems_.add(
+          {}, "no input is given; name a file, a folder or a pattern, or - for standard input");
+    }
+    for (const SourcePtr& source : expansion.sources) {
+      own_claims_.add_input(source->path());
+      if (source->size() || pipes_.insert(source->path()).second) continue;
+      problems_.add(
+          stage.place,
+          fmt::format("{} is a pipe and can be read only once; save it to a file", source->name()));
+    }
+    return expansion.sources;
+  }
+
+  /// Null for an input that cannot be read.
+  const Plugin* parser_for(const WiredStage& stage, Source& source) {
+    // A wrong pipeline is reported without waiting for a terminal or a slow pipe.
+    if (!source.size() && problems_.count() > 0) return nullptr;
+    try {
+      source.peek(1);
+      return stage.is_auto() ? &detect_parser(source, catalog) : stage.plugin;
+    } catch (const NothingToRead& fault) {
+      refuse(source.name() + ' ' + fault.what(), policy.may_be_foreign(source), true);
+    } catch (const InputFailure& fault) {
+      refuse(source.name() + ": " + fault.what(), policy.keep_going, false);
+    }
+    source.forget_head();
+    return nullptr;
+  }
+
+  void refuse(const std::string& fault, bool may_skip, bool is_foreign) {
+    (may_skip ? skipped_ : faults_).push_back(fault);
+    are_foreign_ = are_foreign_ && is_foreign;
+  }
+
+  /// Inputs may be left out only while others remain.
+  void settle_skipped(const Node& node) {
+    for (std::string& fault : std::exchange(skipped_, {})) {
+      if (node.readings.empty()) {
+        faults_.push_back(std::move(fault));
+      } else {
+        diagnostics.tell(Severity::warning, fault + "; it is left out");
+      }
+    }
+  }
+
+  // ---- Transforms and sinks
+
+  void add_consumer(WiredStage stage) {
+    std::vector<std::size_t> inputs;
+    for (const std::size_t source : stage.from) inputs.push_back(node_of_stage_[source]);
+    const Plugin* plugin = stage.plugin;
+    const bool is_stream = plugin != nullptr && plugin->abi->stream != nullptr;
+    if (inputs.size() > 1 && !(is_stream && plugin->has_flag(PERFHOST_SEPARATE_INPUTS))) {
+      inputs = {add_merge(stage, inputs)};
+    }
+    Node& node = add_node(std::move(stage), inputs);
+    node.kind =
+        is_stream ? (plugin->is_sink() ? Node::Kind::sink : Node::Kind::stream) : Node::Kind::rows;
+    const Schema before = inputs.empty() ? Schema() : plan_.nodes[inputs[0]].schema;
+    if (node.kind == Node::Kind::rows) node.schema = before;
+    if (plugin != nullptr) check_option_names(node.stage, plugin->option_names(), problems_);
+
+    if (plugin != nullptr && bind(node, *plugin, {})) {
+      if (is_stream) node.schema = node.instances[0].columns;
+      return;
+    }
+    // A guess at its columns lets the later stages be checked too.
+    node.is_uncertain = true;
+    if (node.schema.empty()) node.schema = before;
+    if (plugin != nullptr) unite(node.schema, plugin->columns);
+    if (plugin != nullptr) unite(node.schema, node.instances[0].columns);
+  }
+
+  Node& add_node(WiredStage stage, const std::vector<std::size_t>& inputs) {
+    Node& node = plan_.nodes.emplace_back();
+    node.stage = std::move(stage);
+    node.inputs = inputs;
+    for (const std::size_t input : inputs) {
+      node.reads.emplace_back(plan_.nodes[input].schema.size());
+      node.is_uncertain = node.is_uncertain || plan_.nodes[input].is_uncertain;
+    }
+    return node;
+  }
+
+  std::size_t add_merge(const WiredStage& reader, const std::vector<std::size_t>& inputs) {
+    Names ids;
+    for (const std::size_t input : inputs) ids.push_back(plan_.nodes[input].stage.id);
+    Node& node = add_node({.id = join(ids, "+"), .place = reader.place}, inputs);
+    node.kind = Node::Kind::merge;
+    for (const std::size_t input : inputs) {
+      const Schema& columns = plan_.nodes[input].schema;
+      const Schema before = node.schema;
+      node.column_maps.push_back(unite(node.schema, columns));
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        const std::size_t place = node.column_maps.back()[i];
+        if (place >= before.size() || before[place].type == columns[i].type ||
+            is_number(node.schema[place].type))
+          continue;
+        problems_.add(
+            reader.place,
+            fmt::format(
+                "{}: column {} is {} in '{}', but {} in an earlier input; rename or convert one",
+                reader.title(), in_quotes(columns[i].name), name_of(columns[i].type),
+                plan_.nodes[input].stage.id, name_of(before[place].type)));
+      }
+    }
+    return plan_.nodes.size() - 1;
+  }
+
+  void check_outputs() {
+    for (const auto& [output, stage] : outputs_) {
+      auto conflict = outer_claims_.conflict(output.path);
+      if (!conflict) conflict = own_claims_.claim(output.path, stage->title());
+      if (conflict) problems_.add(output.place, stage->title() + ": " + *conflict);
+    }
+  }
+
+  const Expansion& inputs_;
+  const PathClaims& outer_claims_;
+  Problems problems_;
+  Plan plan_;
+  std::vector<std::size_t> node_of_stage_;
+  std::vector<std::pair<OptionValues::Output, const WiredStage*>> outputs_;
+  std::vector<std::pair<std::string, Report>> bind_reports_;
+  PathClaims own_claims_;
+  std::set<std::string> pipes_;
+  Names faults_;
+  Names skipped_;
+  bool are_foreign_ = true;  // every fault is an input that no parser knows
+  bool reads_inputs_ = false;
+  bool lacks_inputs_ = false;
+};
+
+}  // namespace
+
+Expansion expand_inputs(const std::vector<Item>& words, const std::string& directory) {
+  Expansion expansion;
+  for (const Item& word : words) {
+    const std::string path = resolve(word.is_given ? "" : directory, text_of(word.value));
+    try {
+      for (SourcePtr& source : expand_input(path)) expansion.sources.push_back(std::move(source));
+    } catch (const InputFailure& fault) {
+      expansion.faults.push_back(path + ": " + fault.what());
+    }
+  }
+  return expansion;
+}
+
+Plan make_plan(std::vector<WiredStage> stages, const Expansion& inputs, const PlanContext& context,
+               const PathClaims& claims, Problems problems) {
+  return Planner(context, inputs, claims, std::move(problems)).plan(std::move(stages));
+}
+
+}  // namespace perfhost::host

@@ -1,0 +1,51 @@
+// A value that a pipeline file or the command line gives.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "support/failure.hpp"
+#include "support/wording.hpp"
+
+namespace perfhost::host {
+
+using Scalar = std::variant<bool, std::int64_t, double, std::string>;
+
+/// In the order of Scalar's alternatives.
+enum class ScalarType : std::uint8_t { boolean, integer, real, text };
+
+struct Item {
+  Scalar value;
+  /// Whether it is, or starts with, a parameter's value. A path in it then starts at the working
+  /// directory, and it is converted to the type that is needed.
+  bool is_given = false;
+};
+
+struct Setting {
+  std::vector<Item> items;  ///< exactly one, unless it is a list
+  bool is_list = false;
+  Place place;
+
+  Names texts() const;
+  /// For messages: 3, 'avx2' or ['a', 'b'].
+  std::string shown() const;
+};
+
+std::string text_of(const Scalar& value);
+ScalarType type_of(const Scalar& value);
+/// "a whole number"...
+std::string_view phrase_for(ScalarType type);
+
+/// A word of the command line as a value of that type, if it is one.
+std::optional<Scalar> parse_word(std::string_view word, ScalarType type);
+/// The item as that type, if it is one, or a whole number for a float, or given and convertible.
+std::optional<Scalar> convert(const Item& item, ScalarType type);
+
+/// Cuts at the commas that stand outside quotes and brackets.
+Names split_list(std::string_view word);
+
+}  // namespace perfhost::host

@@ -1,0 +1,66 @@
+// The ways in which a command fails.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace perfhost::host {
+
+enum ExitCode : int { exit_done = 0, exit_failed = 1, exit_usage = 2, exit_check_failed = 3 };
+
+/// Ends a command. Each line of the message is an error of its own, unless it is indented.
+class Failure : public std::runtime_error {
+ public:
+  explicit Failure(const std::string& message, ExitCode code = exit_failed)
+      : std::runtime_error(message), code_(code) {}
+  ExitCode code() const { return code_; }
+
+ private:
+  ExitCode code_;
+};
+
+/// A Failure that concerns one input, after which the others can still be read.
+class InputFailure : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+/// An InputFailure for an input that is whole, but holds no record.
+class NothingToRead : public InputFailure {
+ public:
+  using InputFailure::InputFailure;
+};
+
+/// A line of a file; or, without a line, a word of the command line.
+struct Place {
+  std::string file;
+  std::size_t line = 0;
+
+  std::string text() const { return line > 0 ? file + ':' + std::to_string(line) : file; }
+};
+
+/// Collects what is wrong with a pipeline or a command line, so that all is shown at once.
+class Problems {
+ public:
+  void add(const Place& place, const std::string& message);
+  std::size_t count() const { return problems_.size(); }
+  /// Throws a Failure with exit_usage, in the order of their lines.
+  void throw_if_any() const;
+
+ private:
+  struct Problem {
+    std::size_t line;
+    std::string text;
+  };
+  std::vector<Problem> problems_;
+};
+
+/// The system's words for the current errno.
+std::string last_error();
+
+/// Indents every line but the first, so that the text stays one error.
+std::string indent_following_lines(const std::string& text);
+
+}  // namespace perfhost::host
