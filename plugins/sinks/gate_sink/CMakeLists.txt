@@ -1,0 +1,3 @@
+perfhost_add_plugin(gate_sink
+  SOURCES junit.cpp plugin.cpp
+  LINK fmt::fmt common::expression common::export)
