@@ -159,8 +159,8 @@ struct perfhost_host {
   /* Parsers: sets the state in which this chunk ends. Without a call, it is the entry state. */
   void (*set_state)(const perfhost_host* host, perfhost_bytes state);
 
-  /* Streams, after bind: opens a file, or standard output for "-". The host closes it, and it
-   * appears under its name only if the run succeeds. NULL on failure. */
+  /* Streams and steps, after bind: opens a file, or standard output for "-". The host closes it,
+   * and it appears under its name only if the run succeeds. NULL on failure. */
   perfhost_output* (*open_output)(const perfhost_host* host, const char* path);
   perfhost_status (*write_output)(const perfhost_host* host, perfhost_output* output,
                                   perfhost_bytes bytes);

@@ -21,6 +21,7 @@
 #include <cstdint>
 #include <optional>
 #include <perfhost/detail/descriptor_cache.hpp>
+#include <perfhost/detail/markers.hpp>
 #include <perfhost/detail/parser_base.hpp>
 #include <perfhost/header.hpp>
 #include <string>
@@ -71,6 +72,9 @@ class Events : public detail::RecordsOf<Parser> {
 
  public:
   const Header& header() const { return header_; }
+
+  /// Whether no newline follows the record: the input ends, or another record is glued to it.
+  bool is_cut_short() const { return is_cut_short_; }
 
   /// Holds for the lines that follow.
   void set_header(std::string_view name, std::string_view value) {
@@ -138,6 +142,7 @@ class Events : public detail::RecordsOf<Parser> {
   const Parser& parser_;
   Header header_;
   std::string origin_;
+  bool is_cut_short_ = false;
   std::uint64_t header_hash_ = 0;
   std::uint64_t context_ = 0;  // stands for the header and the origin
   detail::DescriptorCache<Meaning> cache_;
@@ -157,7 +162,7 @@ class EventWorker {
     if constexpr (requires { Parser::score(head); })
       return Parser::score(head);
     else
-      return find_marker(head) != std::string_view::npos ? 80 : 0;
+      return Markers::find(head) != Markers::none ? 80 : 0;
   }
 
   std::int64_t parse(const perfhost_chunk& chunk) {
@@ -172,7 +177,7 @@ class EventWorker {
     for (std::string_view line; lines.next(line);) {
       events_.set_line(chunk.first_line + lines.count() - 1);
       if (!read_known(line)) [[unlikely]]
-        read_carefully(line);
+        read_carefully(line, lines.lacks_newline());
     }
     events_.flush();
     const std::string state = events_.header_.to_bytes();
@@ -183,34 +188,11 @@ class EventWorker {
   void finish() {}
 
  private:
-  template <std::size_t index = 0>
-  static bool starts_with_marker(std::string_view line) {
-    if constexpr (index == Parser::markers.size()) {
-      return false;
-    } else {
-      constexpr std::string_view marker = Parser::markers[index];
-      return line.starts_with(marker) || starts_with_marker<index + 1>(line);
-    }
-  }
-
-  static std::size_t find_marker(std::string_view text) {
-    std::size_t first = std::string_view::npos;
-    for (const std::string_view marker : Parser::markers) {
-      // Only the text before the best so far is searched, so many records on a line stay linear.
-      const std::size_t limit = std::min(first, text.size()) + marker.size();
-      const std::string_view part = text.substr(0, limit);
-      if (part.size() < marker.size()) continue;
-      const void* found = memmem(part.data(), part.size(), marker.data(), marker.size());
-      if (found == nullptr) continue;
-      first =
-          std::min(first, static_cast<std::size_t>(static_cast<const char*>(found) - text.data()));
-    }
-    return first;
-  }
+  using Markers = detail::Markers<Parser>;
 
   /// The path of nearly every line: no prefix, and a descriptor that has been seen before.
   bool read_known(std::string_view line) {
-    if (!events_.origin_.empty() || !starts_with_marker(line)) return false;
+    if (!events_.origin_.empty() || !Markers::start(line)) return false;
     return read_if_cached(line);
   }
 
@@ -224,10 +206,10 @@ class EventWorker {
     }
   }
 
-  [[gnu::noinline]] void read_carefully(std::string_view line) {
-    const Origin origin = starts_with_marker(line) ? Origin{} : strip_prefixes(line);
-    const std::size_t start = starts_with_marker(line) ? 0 : find_marker(line);
-    if (start == std::string_view::npos) {
+  [[gnu::noinline]] void read_carefully(std::string_view line, bool lacks_newline) {
+    const Origin origin = Markers::start(line) ? Origin{} : strip_prefixes(line);
+    const std::size_t start = Markers::start(line) ? 0 : Markers::find(line);
+    if (start == Markers::none) {
       events_.foreign(line);
       return;
     }
@@ -237,22 +219,10 @@ class EventWorker {
     line.remove_prefix(start);
     if ((origin.is_known() || start > 0) && read_if_cached(line)) return;
     while (!line.empty()) {
-      const std::string_view record = line.substr(0, record_size(line));
+      const std::string_view record = line.substr(0, Markers::record_size(line));
       line.remove_prefix(record.size());
+      events_.is_cut_short_ = lacks_newline || !line.empty();
       events_.catching(record, [&] { read_record(trim(record)); });
-    }
-  }
-
-  /// Up to the next marker. One marker may end with another, so the search starts after this one.
-  static std::size_t record_size(std::string_view line) {
-    std::size_t skipped = 0;
-    for (const std::string_view marker : Parser::markers) {
-      if (line.starts_with(marker)) skipped = std::max(skipped, marker.size());
-    }
-    for (std::size_t window = 1024;; window *= 4) {
-      const std::size_t next = find_marker(line.substr(skipped, window));
-      if (next != std::string_view::npos) return skipped + next;
-      if (window >= line.size()) return line.size();
     }
   }
 

@@ -114,8 +114,12 @@ class LineCutter {
 
   /// Lines begun so far.
   std::int64_t count() const { return count_; }
+  /// Whether the text ends within the current line.
+  bool lacks_newline() const { return at_ == end_ && pieces_.empty() && !is_line_end(end_[-1]); }
 
  private:
+  static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
   [[gnu::noinline]] bool next_unclean(std::string_view& line) {
     const auto [raw, rest] = cut({at_, static_cast<std::size_t>(end_ - at_)}, '\n');
     at_ = end_ - rest.size();

@@ -25,6 +25,14 @@ class Reporter {
     report(PERFHOST_WARNING, message, topic);
   }
 
+  /// For a step that has a small file to leave, such as a measurement. Call it once, after bind.
+  void write_file(const std::string& path, std::string_view content) const {
+    perfhost_output* const output = host_->open_output(host_, path.c_str());
+    if (output == nullptr ||
+        host_->write_output(host_, output, {content.data(), content.size()}) != PERFHOST_OK)
+      throw Stopped();
+  }
+
  protected:
   const perfhost_host* host() const { return host_; }
 
