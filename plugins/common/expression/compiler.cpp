@@ -228,7 +228,10 @@ class Compiler {
     const auto found = find_column(schema_, name);
     if (!found && optional) return {spanning(written, constant(Value()).written)};
     if (!found) {
-      const std::string message = in_quotes(name) + " is not a column; text needs single quotes";
+      const std::string_view before = next_ > 1 ? tokens_[next_ - 2].text : "";
+      const bool may_be_text = before == "==" || before == "!=" || before == "[";
+      const std::string message =
+          in_quotes(name) + " is not a column" + (may_be_text ? "; text needs single quotes" : "");
       throw UnknownColumn(source_.option, source_.explain(written, message), name);
     }
     std::vector<std::size_t>& reads = program_.reads;
