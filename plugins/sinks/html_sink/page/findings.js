@@ -1,0 +1,64 @@
+// The advisor's findings, each of which can select the kernels that it is about.
+
+import { button, element, remark } from "./dom.js";
+import { duration, percentage } from "./format.js";
+import { coverage, sameKernels } from "./report.js";
+
+/** @import { Page, Row, Selection, View } from "./report.js" */
+
+/**
+ * Positions are exact, but only a timeline can turn them into kernels; shapes stand in without one.
+ * @param {Row} finding @param {string} label @param {Page} page @returns {Selection | null}
+ */
+function selectionFor(finding, label, page) {
+  const positions = new Set((finding.positions ?? "").split(" ").filter(Boolean));
+  const layers = page.views
+    .flatMap((view) => (view.kind === "timeline" ? view.rows : []))
+    .filter((row) => row.source === finding.source && positions.has(String(row.position)));
+  if (layers.length > 0 && layers.length >= positions.size) return sameKernels(label, layers);
+  const shapes = new Set(finding.shapes?.split(" "));
+  if (shapes.size > 0) return { label, holds: (row) => shapes.has(row.shape) };
+  return layers.length > 0 ? sameKernels(label, layers) : null;
+}
+
+/** @param {Row} finding @param {boolean} namesSource @param {Page} page */
+function findingCard(finding, namesSource, page) {
+  const rule = String(finding.rule).replaceAll("_", " ");
+  const title = rule.charAt(0).toUpperCase() + rule.slice(1);
+  const { ms_at_stake: ms, share_pct: share } = finding;
+  const stake = element(
+    "div",
+    "stake",
+    element("span", "figure", typeof ms === "number" ? duration(ms) : "–"),
+    element("span", "detail", typeof share === "number" ? `${percentage(share)} of logged time` : ""),
+  );
+  const text = element(
+    "div",
+    "",
+    element("h3", "", title, namesSource && element("span", "detail", ` in ${finding.source}`)),
+    element("p", "", finding.evidence),
+    element("p", "advice", finding.advice),
+  );
+  const card = element("li", "finding", stake, text);
+  const selection = selectionFor(finding, title, page);
+  if (selection) {
+    // The button serves the keyboard; its click reaches the card.
+    text.append(button("link", () => {}, "Show its kernels"));
+    card.classList.add("selects");
+    card.addEventListener("click", () => {
+      if (!getSelection()?.toString()) page.select(selection);
+    });
+    page.listeners.push((chosen) => card.classList.toggle("selected", chosen === selection));
+  }
+  return card;
+}
+
+/** @param {View} view @param {Page} page */
+export function drawFindings(view, page) {
+  if (view.rows.length === 0) return [remark("No rule found anything worth fixing in this log.")];
+  const namesSource = new Set(view.rows.map((row) => row.source)).size > 1;
+  return [
+    remark("With the time at stake in one iteration. Findings may overlap.", coverage(view)),
+    element("ol", "findings", ...view.rows.map((row) => findingCard(row, namesSource, page))),
+  ];
+}

@@ -1,0 +1,85 @@
+// The two kinds of section that open a page: what was read, and the verdict of a comparison.
+
+import { breakable, element, remark, tile } from "./dom.js";
+import { count, counted, duration, percentage, readable } from "./format.js";
+import { sumOf } from "./report.js";
+
+/** @import { Page, Row, View } from "./report.js" */
+
+/** The first few values of a column. @param {Row[]} rows @param {string} name */
+function distinct(rows, name) {
+  const values = [...new Set(rows.map((row) => row[name] ?? null))].filter((v) => v !== null);
+  return values.slice(0, 3).join(", ") + (values.length > 3 ? ", …" : "");
+}
+
+/** @param {Row[]} rows */
+function machineTile(rows) {
+  const threads = distinct(rows, "threads");
+  const [first = "unknown", ...others] = [
+    distinct(rows, "device_name"),
+    distinct(rows, "isa"),
+    distinct(rows, "engine"),
+  ].filter(Boolean);
+  if (threads) others.push(`${threads} thread${threads === "1" ? "" : "s"}`);
+  return tile("Machine", first, others.join(", ") || "the log says no more");
+}
+
+/** @param {View} view */
+function timeTiles({ rows, all }) {
+  const total = all.weight;
+  const calls = counted(sumOf(rows, (row) => row.calls ?? 0), "call");
+  const whole = tile("Logged time", total ? duration(total) : "unknown", `in ${calls}`);
+  if (rows.length !== 1) return [whole];
+  const { iterations, coverage_pct: covered, wall_ms: wall } = rows[0];
+  const each = total && iterations ? duration(total / iterations) : "unknown";
+  const over = iterations ? `mean of ${counted(iterations, "iteration")}` : "none was found";
+  const share = covered && wall ? percentage(covered) : "unknown";
+  const of = covered && wall ? `of ${duration(wall)} of wall time` : "needs timed iterations";
+  return [whole, tile("One iteration", each, over), tile("Coverage", share, of)];
+}
+
+/** All that the run told its user. @param {Page} page */
+function messageList({ messages }) {
+  const items = messages.map(({ text, isWarning }) =>
+    element("li", isWarning ? "warning" : "", isWarning && element("b", "", "Warning: "), text),
+  );
+  if (items.length <= 8) return element("ul", "messages", ...items);
+  const summary = element("summary", "", `${count(items.length - 6)} more`);
+  const rest = element("details", "", summary, element("ul", "messages", ...items.slice(6)));
+  return element("div", "", element("ul", "messages", ...items.slice(0, 6)), rest);
+}
+
+/** @param {View} view @param {Page} page */
+export function drawOverview(view, page) {
+  const { rows, all } = view;
+  if (rows.length === 0) return [remark("No execution was read."), messageList(page)];
+  const version = distinct(rows, "library_version");
+  const library = distinct(rows, "library") || "unknown";
+  const files = all.records > 1 ? `${counted(all.records, "input")}: ` : "";
+  const tiles = [
+    tile("Library", library, version ? `version ${version}` : "version not in the log"),
+    machineTile(rows),
+    ...timeTiles(view),
+  ];
+  return [
+    element("p", "source", files, breakable(distinct(rows, "source"))),
+    element("dl", "tiles", ...tiles),
+    messageList(page),
+  ];
+}
+
+/** @param {View} view @param {Page} page */
+export function drawVerdict({ rows }, page) {
+  const verdicts = rows.map((row) => {
+    const change = row.ratio ? readable("change_pct", (row.ratio - 1) * 100) : "";
+    const tiles = [
+      tile("Verdict", row.verdict ?? "unknown", row.remark ?? ""),
+      tile("Before", readable("before_ms", row.before_ms) || "unknown", ""),
+      tile("After", readable("after_ms", row.after_ms) || "unknown", ""),
+      tile("Change", readable("delta_ms", row.delta_ms) || "unknown", change),
+    ];
+    return element("dl", "tiles", ...tiles);
+  });
+  const shown = rows.length > 0 ? verdicts : [remark("The runs have no total to compare.")];
+  return [...shown, messageList(page)];
+}

@@ -1,0 +1,199 @@
+// Achieved rate against arithmetic intensity, under one ceiling for each data type.
+
+import { element, hideTooltip, legend, remark, showTooltip, swatch, themeValue } from "./dom.js";
+import { counted, duration, flopRate, percentage, significant } from "./format.js";
+import { coverage, nameOf, sameKernels, sumOf, timeOf } from "./report.js";
+
+/**
+ * @import { Page, Row, View } from "./report.js"
+ * @import { ChartDataset, ChartOptions, PointStyle } from "chart.js"
+ * @typedef {{dtype: string, gflops: number, gbps: number | null, mark: number}} Ceiling
+ * @typedef {{min: number, max: number}} Range
+ */
+
+/** @type {{style: PointStyle, glyph: string, dash: number[], line: string}[]} */
+const marks = [
+  { style: "circle", glyph: "●", dash: [], line: "solid" },
+  { style: "rectRot", glyph: "◆", dash: [7, 4], line: "dashed" },
+  { style: "triangle", glyph: "▲", dash: [2, 3], line: "dotted" },
+  { style: "rect", glyph: "■", dash: [14, 3], line: "double" },
+];
+
+/** @param {Row} row @returns {string} */
+function dtypeOf(row) {
+  return row.dtype ?? "unknown type";
+}
+
+/** @param {Row[]} rows @param {string[]} dtypes */
+function ceilingsOf(rows, dtypes) {
+  /** @type {Map<string, Ceiling>} */
+  const ceilings = new Map();
+  for (const row of rows.filter(({ peak_gflops: peak }) => peak > 0)) {
+    const dtype = dtypeOf(row);
+    const mark = dtypes.indexOf(dtype) % marks.length;
+    const ceiling = { dtype, gflops: row.peak_gflops, gbps: row.peak_gbps, mark };
+    ceilings.set(JSON.stringify(ceiling), ceiling);
+  }
+  return [...ceilings.values()].sort((a, b) => b.gflops - a.gflops);
+}
+
+/** With room for the largest marker. @param {number[]} values @returns {Range} */
+function rangeAround(values) {
+  const min = values.reduce((a, b) => Math.min(a, b));
+  const max = values.reduce((a, b) => Math.max(a, b));
+  const margin = Math.max(1.5, (max / min) ** 0.1);
+  return { min: min / margin, max: max * margin };
+}
+
+/** Powers of ten, with twos and fives where those are few. @param {Range} range */
+function ticksWithin({ min, max }) {
+  const steps = max / min > 500 ? [1] : [1, 2, 5];
+  const values = [];
+  for (let power = Math.floor(Math.log10(min)); power <= Math.log10(max); power += 1) {
+    values.push(...steps.map((step) => Number(`${step}e${power}`)));
+  }
+  return values.filter((value) => value >= min && value <= max).map((value) => ({ value }));
+}
+
+/** @param {string} text @param {Range} range */
+function logAxis(text, range) {
+  const color = themeValue("--muted");
+  const callback = (/** @type {number | string} */ value) =>
+    Number(value) >= 1000 ? `${Number(value) / 1000}k` : String(value);
+  return {
+    type: /** @type {const} */ ("logarithmic"),
+    ...range,
+    title: { display: true, text, color },
+    grid: { color: themeValue("--line"), borderColor: themeValue("--line") },
+    ticks: { color, callback, maxRotation: 0 },
+    afterBuildTicks: (/** @type {{ticks: {value: number}[]}} */ axis) => {
+      axis.ticks = ticksWithin(range);
+    },
+  };
+}
+
+/** @param {Ceiling} ceiling @param {Range} x @returns {ChartDataset<"scatter">} */
+function ceilingLine({ gflops, gbps, mark }, x) {
+  const corners = gbps ? [x.min, gflops / gbps, x.max] : [x.min, x.max];
+  return {
+    data: corners.map((at) => ({ x: at, y: gbps ? Math.min(gflops, at * gbps) : gflops })),
+    showLine: true,
+    borderColor: themeValue("--text"),
+    borderWidth: mark === 3 ? 3 : 1.5,
+    borderDash: marks[mark].dash,
+    pointRadius: 0,
+    pointHoverRadius: 0,
+    pointHitRadius: 0,
+  };
+}
+
+/** @param {Row} row */
+function describePoint(row) {
+  const efficiency = row.efficiency_pct ? `, ${percentage(row.efficiency_pct)} of its ceiling` : "";
+  return [
+    nameOf(row),
+    [row.name && row.shape, row.dtype, row.impl].filter(Boolean).join(", "),
+    `${flopRate(row.gflops)} at ${significant(row.intensity)} flops a byte${efficiency}`,
+    `${duration(timeOf(row))} in ${counted(row.calls ?? 1, "call")}`,
+  ];
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas @param {Row[]} rows heaviest first, so that small points lie on top
+ * @param {string[]} dtypes @param {Ceiling[]} ceilings @param {Page} page
+ */
+function plot(canvas, rows, dtypes, ceilings, page) {
+  const ridges = ceilings.flatMap(({ gflops, gbps }) => (gbps ? [gflops / gbps] : []));
+  const x = rangeAround([...rows.map((row) => row.intensity), ...ridges.flatMap((r) => [r / 3, r])]);
+  const slopes = ceilings.map(({ gflops, gbps }) => Math.min(gflops, x.min * 2 * (gbps ?? gflops)));
+  const y = rangeAround([...rows.map((row) => row.gflops), ...ceilings.map((c) => c.gflops), ...slopes]);
+  const largest = Math.min(16, 6 + innerWidth / 100);
+  const radii = rows.map((row) => Math.max(3, largest * Math.sqrt(timeOf(row) / timeOf(rows[0]) || 0)));
+  const palette = new Map(page.opsOf(rows).map(({ colour }) => [colour, themeValue(colour)]));
+  const fills = rows.map((row) => palette.get(page.colourOf(row.op)));
+
+  /** @type {ChartDataset<"scatter">} */
+  const points = {
+    data: rows.map((row) => ({ x: row.intensity, y: row.gflops })),
+    pointRadius: radii,
+    pointHoverRadius: radii.map((radius) => radius + 2),
+    pointHitRadius: 3,
+    pointStyle: rows.map((row) => marks[dtypes.indexOf(dtypeOf(row)) % marks.length].style),
+    backgroundColor: fills.map((fill) => `${fill}bb`),
+    borderColor: themeValue("--card"),
+  };
+  /** @type {ChartOptions<"scatter">} */
+  const options = {
+    animation: false,
+    maintainAspectRatio: false,
+    interaction: { mode: "nearest", intersect: true },
+    plugins: { legend: { display: false }, tooltip: { enabled: false } },
+    scales: { x: logAxis("flops per byte", x), y: logAxis("GFLOP/s", y) },
+  };
+  const datasets = [points, ...ceilings.map((ceiling) => ceilingLine(ceiling, x))];
+  const chart = new Chart(canvas, { type: "scatter", data: { datasets }, options });
+  page.lifetime.signal.addEventListener("abort", () => chart.destroy());
+
+  const rowAt = (/** @type {MouseEvent} */ event) => {
+    const hits = chart.getElementsAtEventForMode(event, "nearest", { intersect: true }, false);
+    return rows[hits.find((hit) => hit.datasetIndex === 0)?.index ?? -1];
+  };
+  canvas.addEventListener("mousemove", (event) => {
+    const row = rowAt(event);
+    canvas.style.cursor = row ? "pointer" : "";
+    showTooltip(row ? describePoint(row) : [], event);
+  });
+  canvas.addEventListener("mouseleave", hideTooltip);
+  canvas.addEventListener("click", (event) => {
+    const row = rowAt(event);
+    page.select(row ? sameKernels(nameOf(row), [row]) : null);
+  });
+  page.listeners.push((selection) => {
+    const isLit = (/** @type {Row} */ row) => !selection || selection.holds(row);
+    points.backgroundColor = rows.map((row, i) => `${fills[i]}${isLit(row) ? "bb" : "22"}`);
+    chart.update();
+  });
+}
+
+/** @param {Ceiling} ceiling */
+function ceilingEntry({ dtype, gflops, gbps, mark }) {
+  const line = element("span", "stroke");
+  line.style.borderTopStyle = marks[mark].line;
+  const bandwidth = gbps ? `, ${significant(gbps)}\u00a0GB/s` : "";
+  return [line, `${dtype} ceiling: ${flopRate(gflops)}${bandwidth}`];
+}
+
+/** @param {View} view @param {Page} page */
+export function drawRoofline(view, page) {
+  const rows = view.rows
+    .filter((row) => row.intensity > 0 && row.gflops > 0)
+    .sort((a, b) => timeOf(b) - timeOf(a));
+  if (rows.length === 0) {
+    const lacking = view.rows.some(timeOf) ? "shapes from which to count flops and bytes" : "times";
+    return [remark(`There is no roofline, because the log has no ${lacking}.`)];
+  }
+  const dtypes = [...new Set(rows.map(dtypeOf))];
+  const ceilings = ceilingsOf(rows, dtypes);
+  const canvas = element("canvas", "");
+  canvas.role = "img";
+  canvas.ariaLabel = `A roofline of ${counted(rows.length, "kernel")}`;
+  // Chart.js measures the canvas, which by then is in the document.
+  queueMicrotask(() => plot(canvas, rows, dtypes, ceilings, page));
+
+  const share = (100 * sumOf(rows, timeOf)) / (view.all.weight || sumOf(view.rows, timeOf));
+  const types = dtypes.map((dtype, i) => [`${marks[i % marks.length].glyph} ${dtype}`]);
+  return [
+    remark(
+      `${counted(rows.length, "kernel")} with ${percentage(share)} of the time; a point's area is its time.`,
+      rows.length < view.rows.length && "The others have no count of flops.",
+      ceilings.length === 0 && "No peak is known for this device; name it with --device.",
+      coverage(view),
+    ),
+    legend([
+      ...page.opsOf(rows).map(({ name, colour }) => [swatch(`var(${colour})`), name]),
+      ...(dtypes.length > 1 || ceilings.length === 0 ? types : []),
+      ...ceilings.map(ceilingEntry),
+    ]),
+    element("div", "chart", canvas),
+  ];
+}

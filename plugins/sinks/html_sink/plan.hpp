@@ -1,0 +1,29 @@
+// What the option `sections` asks for: `Heading = kind(input, column, ...)`.
+#pragma once
+
+#include <cstddef>
+#include <perfhost/binder.hpp>
+#include <string>
+#include <vector>
+
+#include "common/export/chosen.hpp"
+
+namespace perfhost::html {
+
+struct Plan {
+  std::string heading;
+  std::string kind;
+  std::size_t input = 0;
+  /// Those that the user named come first, then those that the kind also reads.
+  std::vector<exporting::Chosen> columns;
+  std::size_t named = 0;
+  /// Whether compare's totals are shown by a verdict, and so are not rows of this section.
+  bool without_totals = false;
+};
+
+/// Without `sections`, each input is a table. `columns` are those of a table that names none.
+/// Faults are reported to the binder.
+std::vector<Plan> plan_sections(const std::vector<std::string>& sections,
+                                const std::vector<std::string>& columns, const Binder& binder);
+
+}  // namespace perfhost::html
