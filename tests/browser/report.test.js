@@ -1,0 +1,200 @@
+// Opens reports in headless Chromium and uses them as a reader would. ./run starts this.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+/** @import { Page } from "playwright-core" */
+
+const resnet = "pipelines/samples/onednn_resnet18.log";
+const machine = ["--isa", "avx2", "--cores", "2", "--frequency", "3", "--bandwidth", "25"];
+const folder = mkdtempSync(join(tmpdir(), "perfhost-browser-"));
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});
+
+/** @param {...string} words */
+function perfhost(...words) {
+  return execFileSync(process.env.PERFHOST ?? "perfhost", ["run", ...words], { stdio: "pipe" });
+}
+
+/** @param {string} name @param {string[]} lines */
+function write(name, lines) {
+  writeFileSync(join(folder, name), `${lines.join("\n")}\n`);
+  return join(folder, name);
+}
+
+/**
+ * Runs a pipeline and opens its page. Fails if the page logs an error or makes a request.
+ * @param {string[]} words @param {(page: Page) => Promise<void>} use
+ */
+async function withPage(words, use) {
+  const file = join(folder, "report.html");
+  perfhost(...words, "-o", file);
+  const url = pathToFileURL(file).href;
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+  /** @type {string[]} */
+  const faults = [];
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("request", (request) => request.url() === url || faults.push(request.url()));
+  await page.goto(url);
+  assert.deepEqual(faults, []);
+  await use(page);
+  assert.deepEqual(faults, []);
+  await page.close();
+}
+
+/** The exact values of a column of the table. @param {Page} page @param {string} name */
+function column(page, name) {
+  const cells = page.locator(`td[data-column="${name}"]`);
+  return cells.evaluateAll((all) => all.map((cell) => cell.getAttribute("title") ?? ""));
+}
+
+/** @param {Page} page @param {string} kind */
+function textOf(page, kind) {
+  return page.locator(`.kind-${kind}`).innerText();
+}
+
+/** @param {Page} page */
+async function showAllRows(page) {
+  const more = page.locator(".kind-table .more");
+  while (await more.isVisible()) await more.click();
+}
+
+test("the table has the numbers that the CSV has", async () => {
+  const csv = perfhost("records", resnet, "--columns", "shape,time_ms").toString();
+  /** @type {Map<string, number>} */
+  const expected = new Map();
+  const kept = csv.trim().split("\n").slice(1).map((line) => line.split(","));
+  for (const [shape, ms] of kept) expected.set(shape, (expected.get(shape) ?? 0) + Number(ms));
+
+  await withPage(["report", resnet, "--iterations", "1", ...machine], async (page) => {
+    await showAllRows(page);
+    const [shapes, totals] = [await column(page, "shape"), await column(page, "total_ms")];
+    assert.deepEqual(new Set(shapes), new Set(expected.keys()));
+    for (const [shape, ms] of expected) {
+      const shown = totals.reduce((sum, cell, i) => sum + (shapes[i] === shape ? +cell : 0), 0);
+      assert.ok(Math.abs(shown - ms) < 1e-9, `${shape}: ${shown} for ${ms}`);
+    }
+  });
+});
+
+test("the table sorts, filters and gives benchdnn lines", async () => {
+  await withPage(["report", resnet, ...machine], async (page) => {
+    await showAllRows(page);
+    const rising = (await column(page, "time_ms")).map(Number).sort((a, b) => a - b);
+    await page.click('th[data-column="time_ms"] button');
+    assert.deepEqual((await column(page, "time_ms")).map(Number), rising.toReversed());
+    await page.click('th[data-column="time_ms"] button');
+    assert.deepEqual((await column(page, "time_ms")).map(Number), rising);
+
+    await page.fill("input[type=search]", "Convolution kh7");
+    const [shape, ...others] = await column(page, "shape");
+    assert.match(shape, /ic3oc64.*kh7/);
+    assert.deepEqual(others, []);
+    await page.click(".copy");
+    assert.match(await page.innerText(".command"), new RegExp(`^benchdnn --conv .* ${shape}`));
+  });
+});
+
+test("the axes reach every point, and a point names and selects its row", async () => {
+  const table = write("points.csv", [
+    "op,name,engine,dtype,shape,time_ms",
+    "matmul,square,cpu,f32,1024x1024:1024x1024,20",
+    "matmul,sliver,cpu,f32,1x4:4x1,5",
+    "matmul,bytes,cpu,int8,512x512:512x512,0.0001",
+  ]);
+  await withPage(["report", table, ...machine], async (page) => {
+    assert.match(await textOf(page, "roofline"), /int8 ceiling[^]*f32 ceiling: 192\sGFLOP\/s/);
+    await page.locator("canvas").scrollIntoViewIfNeeded();
+    const points = await page.locator("canvas").evaluate((canvas) => {
+      const chart = Chart.getChart(/** @type {HTMLCanvasElement} */ (canvas));
+      const { left = 0, right = 0, top = 0, bottom = 0 } = chart?.chartArea ?? {};
+      const all = chart?.getDatasetMeta(0).data.map(({ x, y }) => ({ x, y })) ?? [];
+      return all.filter(({ x, y }) => x > left && x < right && y > top && y < bottom);
+    });
+    assert.equal(points.length, 3);
+    await page.hover("canvas", { position: points[1] });
+    assert.match(await page.innerText("#tooltip"), /sliver/);
+    await page.click("canvas", { position: points[1] });
+    assert.deepEqual(await column(page, "name"), ["sliver"]);
+    await page.click(".chip");
+    assert.equal((await column(page, "name")).length, 3);
+  });
+});
+
+test("a finding selects its rows", async () => {
+  const call = (/** @type {string} */ impl, /** @type {string} */ shape) =>
+    `onednn_verbose,primitive,exec,cpu,matmul,${impl},undef,src_f32::blocked:ab::f0 ` +
+    `wei_f32::blocked:ab::f0 dst_f32::blocked:ab::f0,,,${shape},${impl === "ref:any" ? 90 : 1}`;
+  const iteration = [call("ref:any", "256x256:256x256"), call("brg:avx2", "384x384:384x384")];
+  const log = write("slow.log", Array(5).fill(iteration).flat());
+  await withPage(["report", log, ...machine], async (page) => {
+    await page.locator(".finding.selects").first().click();
+    assert.deepEqual(await column(page, "impl"), ["ref:any"]);
+  });
+});
+
+test("markup in names shows as text", async () => {
+  const name = "</script><img src=x onerror=console.log(1)><!--<script>";
+  const table = write("<b>.csv", ["op,name,scope,time_ms", `${name},${name},${name},1`]);
+  await withPage(["report", table, "--title", name], async (page) => {
+    assert.equal(await page.innerText('td[data-column="name"]'), name);
+    assert.equal(await page.innerText("h1"), name);
+    assert.equal(await page.locator("img").count(), 0);
+  });
+});
+
+test("a section without data says why", async () => {
+  await withPage(["report", write("calls.csv", ["op,calls", "matmul,3"])], async (page) => {
+    assert.match(await textOf(page, "bars"), /because no record has a time/);
+    assert.match(await textOf(page, "roofline"), /because the log has no times/);
+    assert.match(await textOf(page, "timeline"), /because the log has no times/);
+  });
+});
+
+test("scopes are shown one at a time", async () => {
+  const table = write("scopes.csv", ["scope,op,name,time_ms", "host,add,a,1", "device,add,b,2"]);
+  await withPage(["report", table], async (page) => {
+    assert.deepEqual(await column(page, "name"), ["b"]);
+    await page.selectOption("select", "host");
+    assert.deepEqual(await column(page, "name"), ["a"]);
+  });
+});
+
+test("of very many kernels it shows the heaviest, and their share", async () => {
+  // 2,000 take 49 ms and 98,000 take 1 ms, so the heaviest have exactly half of the time.
+  const rows = Array.from({ length: 100000 }, (_, i) => `op${i % 7},k${i},${i % 50 ? 1 : 49}`);
+  const table = write("many.csv", ["op,name,time_ms", ...rows]);
+  await withPage(["report", table, "--iterations", "1"], async (page) => {
+    assert.match(await textOf(page, "table"), /heaviest 2,000 of 100,000 rows; they cover 50\.0%/);
+  });
+});
+
+test("a comparison opens with its verdict", async () => {
+  await withPage(["compare", resnet, resnet, "--format", "html"], async (page) => {
+    assert.match(await page.locator("section").first().innerText(), /Verdict\s+(same|inconclusive)/);
+    assert.ok(!(await column(page, "op")).includes("total"));
+  });
+});
+
+test("nothing is wider than the screen", async () => {
+  await withPage(["report", resnet, ...machine], async (page) => {
+    for (const width of [1280, 400]) {
+      await page.setViewportSize({ width, height: 900 });
+      await page.waitForFunction(() =>
+        [...document.querySelectorAll("html, section, .grid")].every(
+          (box) => box.scrollWidth <= box.clientWidth,
+        ),
+      );
+    }
+  });
+});
