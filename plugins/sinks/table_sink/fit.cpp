@@ -26,7 +26,9 @@ class Fitter {
     abbreviate_shapes();
     if (fits(unlimited, 10) || fits(32, 6)) return;
     move_constants_to_caption();
-    while (!fits(unlimited, 10) && !fits(26, 6) && !fits(14, 0) && drop_a_column()) {
+    // Kernels that look alike once cut are worse than a missing column, while there are many.
+    while (!fits(unlimited, 10) && !fits(32, 6) && !fits(columns_in_grid() > 6 ? 28 : 14, 0)) {
+      if (!drop_a_column()) break;
     }
     if (grid_width(sheet_) > width_) fits(4, 0);
   }

@@ -47,8 +47,9 @@ TEST(TableSink, TheTotalFoldsEachColumnAndCountsRowsBeyondTheLimit) {
       run_sink("table_sink",
                "total = true\nlimit = 1\ncolumns = ['op', 'calls', 'time_ms', 'gflops', 'max_ms']",
                "op,calls,time_ms,gflops,max_ms\na,1,8,100,8\nb,3,2,50,9\nc,6,1,0,2\n");
-  EXPECT_THAT(rows_of(result), ElementsAre("op calls time gflops max", "a 1 8 ms 100 8 ms",
-                                           "2 more 9 1.33 ms 25 9 ms", "total 10 2 ms 55 9 ms"));
+  EXPECT_THAT(rows_of(result),
+              ElementsAre("op calls time gflops max", "a 1 8.00 ms 100 8.00 ms",
+                          "2 more 9 1.33 ms 25 9.00 ms", "total 10 2.00 ms 55 9.00 ms"));
 }
 
 TEST(TableSink, NeverAddsScopesOrEvents) {
