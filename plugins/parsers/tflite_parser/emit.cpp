@@ -73,11 +73,10 @@ bool has_rows(const Block& block) { return !block.rows.empty(); }
 
 class ReportEmitter {
  public:
-  ReportEmitter(const Report& report, std::string scope, std::string_view input_name,
-                Selection selection, const RowHook& before_adding, Records<Node>& records)
+  ReportEmitter(const Report& report, std::string scope, Selection selection,
+                const RowHook& before_adding, Records<Node>& records)
       : report_(report),
         scope_(std::move(scope)),
-        input_name_(input_name),
         selection_(selection),
         before_adding_(before_adding),
         records_(records) {}
@@ -207,8 +206,7 @@ class ReportEmitter {
   }
 
   void note(const Graph& graph, const std::string& text) const {
-    records_.note(
-        fmt::format("{}{}{}: {}", input_name_, graph.scope.empty() ? "" : ", ", graph.scope, text));
+    records_.note(graph.scope.empty() ? text : graph.scope + ": " + text);
   }
 
   void add(Graph& graph, std::string_view event) {
@@ -259,7 +257,6 @@ class ReportEmitter {
 
   const Report& report_;
   std::string scope_;
-  std::string_view input_name_;
   Selection selection_;
   const RowHook& before_adding_;
   Records<Node>& records_;
@@ -288,8 +285,8 @@ void explain_absence(const Report& report, const Records<Node>& records) {
 
 }  // namespace
 
-void emit(const std::vector<Report>& reports, std::string_view input_name, Selection selection,
-          const RowHook& before_adding, Records<Node>& records) {
+void emit(const std::vector<Report>& reports, Selection selection, const RowHook& before_adding,
+          Records<Node>& records) {
   const bool several = std::ranges::count_if(reports, &Report::has_tables) > 1;
   int number = 0;
   for (const Report& report : reports) {
@@ -301,7 +298,7 @@ void emit(const std::vector<Report>& reports, std::string_view input_name, Selec
     }
     if (!report.has_tables()) continue;
     std::string scope = several ? fmt::format("report {}", ++number) : "";
-    ReportEmitter(report, std::move(scope), input_name, selection, before_adding, records).emit();
+    ReportEmitter(report, std::move(scope), selection, before_adding, records).emit();
   }
 }
 

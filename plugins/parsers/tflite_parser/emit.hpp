@@ -6,7 +6,6 @@
 #include <optional>
 #include <perfhost/records.hpp>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "reader.hpp"
@@ -54,7 +53,7 @@ struct Selection {
 using RowHook = std::function<void(const Row&, const Node&)>;
 
 /// Adds the records of an input's reports, and warns of what makes them doubtful.
-void emit(const std::vector<Report>& reports, std::string_view input_name, Selection selection,
-          const RowHook& before_adding, Records<Node>& records);
+void emit(const std::vector<Report>& reports, Selection selection, const RowHook& before_adding,
+          Records<Node>& records);
 
 }  // namespace perfhost::tflite

@@ -54,7 +54,7 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
     std::optional<TableColumns> table_columns;
   };
 
-  Parser(const Setup& setup, const Input& input) : setup_(setup), input_name_(input.name) {}
+  explicit Parser(const Setup& setup) : setup_(setup) {}
 
   static int score(std::string_view head) {
     const auto is_header = [](std::string_view line) {
@@ -83,12 +83,11 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
     const auto set_table_columns = [&](const Row& row, const Node& node) {
       if (setup_.table_columns) setup_.table_columns->set(row, node, records);
     };
-    emit(reader_.reports(), input_name_, setup_.selection, set_table_columns, records);
+    emit(reader_.reports(), setup_.selection, set_table_columns, records);
   }
 
  private:
   const Setup& setup_;
-  std::string_view input_name_;
   Reader reader_;
 };
 

@@ -247,7 +247,7 @@ TEST(TfliteParser, MeetsTheTruthOfEveryPublicFile) {
     EXPECT_EQ(records.size(), truth.number(row, "run_rows"));
     EXPECT_NEAR(per_inference(records), truth.number(row, "sum_avg_x_calls_ms"), 1e-6);
     EXPECT_EQ(records.text(0, "iterations"), truth.text(row, "own_runs"));
-    EXPECT_EQ(result.err.find("warning") != std::string::npos, file.starts_with("tab_2018"))
+    EXPECT_EQ(result.err.find("Timings line") != std::string::npos, file.starts_with("tab_2018"))
         << result.err;
   }
 }
