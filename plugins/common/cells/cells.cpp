@@ -32,6 +32,16 @@ bool separates(std::string_view text, std::size_t at, Separator separator) {
 
 }  // namespace
 
+std::string with_plain_spaces(std::string_view line) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  std::string plain;
+  for (std::size_t at = 0; (at = line.find(no_break_space)) != std::string_view::npos;) {
+    plain.append(line.substr(0, at)) += ' ';
+    line.remove_prefix(at + no_break_space.size());
+  }
+  return plain.append(line);
+}
+
 Separator separator_of(std::string_view header, std::string_view marks) {
   const std::size_t at = header.find_first_of(marks);
   if (at == std::string_view::npos) return {};
@@ -78,8 +88,9 @@ std::optional<double> number(std::string_view cell) {
 
 void require_one_decimal_mark(std::span<const std::string_view> numbers) {
   const auto has = [&](std::string_view mark) {
-    return std::ranges::any_of(numbers,
-                               [&](std::string_view cell) { return contains(cell, mark); });
+    return std::ranges::any_of(numbers, [&](std::string_view cell) {
+      return contains(cell, mark) && !contains(cell, "%");
+    });
   };
   if (has(",") && has(".")) {
     throw Malformed("mixed decimal marks",

@@ -15,6 +15,9 @@ struct Separator {
   bool spaced = false;  ///< a space follows the mark, so a comma between digits is a decimal one
 };
 
+/// With spaces for the no-break spaces that copying from a web page leaves.
+std::string with_plain_spaces(std::string_view line);
+
 /// The first of `marks` in a header line, or else white space.
 Separator separator_of(std::string_view header, std::string_view marks);
 
@@ -27,7 +30,8 @@ std::string join(std::span<const std::string_view> cells);
 /// The number in a cell, which may have quotes and a decimal comma.
 std::optional<double> number(std::string_view cell);
 
-/// Throws Malformed if the numbers of a row hold both points and commas: `1,234` is then ambiguous.
+/// Percentages aside, which spreadsheets may keep as text, throws Malformed if the numbers of a row
+/// hold both points and commas: `1,234` is then ambiguous.
 void require_one_decimal_mark(std::span<const std::string_view> numbers);
 
 /// A line that is no row, without the quotes and empty cells that a spreadsheet gives it.

@@ -79,6 +79,8 @@ constexpr Kind kinds[]{
      "resize resample interpolate upsample resizebilinear resizenearestneighbor upsamplenearest1d "
      "upsamplenearest2d upsamplenearest3d upsamplelinear1d upsamplebilinear2d upsamplebicubic2d "
      "upsampletrilinear3d"},
+    {"reshape", "reshape"},
+    {"slice", "slice"},
     {"shuffle", "channelshuffle shufflechannels"},
     {"rnn",
      "rnn rnnlayer rnntanh rnnrelu rnncell rnnseq rnnsequence lstm lstmcell lstmsequence gru "

@@ -81,7 +81,7 @@ double console_ms(std::string_view value, bool label_says_ms) {
 std::optional<Layout> parse_header(std::string_view line) {
   if (line.size() > 1000) return std::nullopt;
   const std::string key = cells::key(line);
-  if (!contains(key, "layername") || !contains(key, "execstatus")) return std::nullopt;
+  if (!contains(key, "layer") || !contains(key, "execstatus")) return std::nullopt;
   std::string_view rest = key;
   if (consume(rest, "layernameexecstatuslayertypeexectyperealtimemscputimems")) {
     const cells::Separator separator = cells::separator_of(trim(line), ";,|\t");

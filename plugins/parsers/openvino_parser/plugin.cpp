@@ -53,13 +53,14 @@ The counters hold no shapes, so there are no flops. The console cuts long names,
   static int score(std::string_view head) {
     const auto has_counters = [](std::string_view line) {
       return (contains(line, "layerType:") && contains(line, "realTime")) ||
-             (contains(line, "layerName") && contains(line, "execStatus"));
+             (contains(line, "layerType") && contains(line, "execStatus"));
     };
     if (contains(head, "layerType") && any_line(head, has_counters)) return 90;
     return is_benchmark_log(head) ? 55 : 0;  // enough to say why there are no records
   }
 
-  void line(std::string_view text, Output& records) {
+  void line(std::string_view raw, Output& records) {
+    const std::string text = cells::with_plain_spaces(raw);
     if (auto counter = read_counter(text)) {
       counter->line = records.line();
       add(std::move(*counter), records);
@@ -79,6 +80,8 @@ The counters hold no shapes, so there are no flops. The console cuts long names,
     if (!reports_.empty()) return;
     if (saw_idle_layer_) {
       records.warn_at(0, "no layer was executed; profiling was off, or no inference ran");
+    } else if (layout_) {
+      records.warn_at(0, "the table of counters has no readable row");
     } else if (saw_benchmark_) {
       records.warn_at(
           0,

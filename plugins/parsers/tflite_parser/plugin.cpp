@@ -60,13 +60,13 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
     const auto is_header = [](std::string_view line) {
       return heading_of(without_log_prefix(line)) == Heading::operators;
     };
-    const bool names_calls = contains(head, "times called") || contains(head, "TIMES CALLED") ||
-                             contains(head, "Times Called");
-    if (names_calls && any_line(head, is_header)) return 90;
+    const bool names_columns =
+        contains(head, "cdf%") || contains(head, "CDF%") || contains(head, "Cdf%");
+    if (names_columns && any_line(head, is_header)) return 90;
     // Enough to say why there are no records.
     const bool is_benchmark = contains(head, "nference timings in us:") ||
                               contains(head, "Enable op profiling: [") ||
-                              (names_calls && contains(head, "cdf%"));
+                              (names_columns && contains(head, "times called"));
     return is_benchmark ? 55 : 0;
   }
 

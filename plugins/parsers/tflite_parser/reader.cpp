@@ -59,7 +59,8 @@ bool repeats_a_row(const Row& row, const Block& block) {
 }  // namespace
 
 Reader::Line Reader::read(std::string_view line, std::int64_t number) {
-  const std::string_view text = without_log_prefix(line);
+  const std::string spaced = cells::with_plain_spaces(line);
+  const std::string_view text = without_log_prefix(spaced);
   if (heading_of(text) != Heading::none) return read_header(text, number);
   const std::string plain = cells::unpadded(text);
   // No line but a row has two percentages, so a name that looks like a title is not taken for one.
@@ -96,7 +97,9 @@ Reader::Line Reader::read_header(std::string_view text, std::int64_t number) {
 std::optional<Reader::Line> Reader::read_row(std::string_view text, std::int64_t number) {
   if (table_ == Table::none) {
     const std::size_t sign = text.find('%');
-    if (sign == text.rfind('%') || !contains(text.substr(sign), "]:")) return std::nullopt;
+    if (sign == text.rfind('%')) return std::nullopt;
+    const std::string_view name = text.substr(sign);
+    if (!contains(name, "]:") && !contains(name, "Delegate/")) return std::nullopt;
     throw Malformed("row without a header above it");
   }
   if (table_ == Table::repeated) {

@@ -70,6 +70,7 @@ TEST(TfliteParser, EveryFormOfATableGivesTheSameRecord) {
       "\"sum (a, b) 91\",2,1.25,100%,100%,0,2,\"[x, y]:3\"\n",
       "node type;first;avg_ms;%;cdf%;mem KB;times called;name;;\n"
       "sum (a, b) 91;2;1,25;100,00%;100,00%;0;2;[x, y]:3;;\n",
+      header + "sum\u00a0(a, b) 91,\u00a02, 1,25, 100.0%, 100.0%, 0, 2, [x\t y]:3\n",
       header + "sum (a, b) 91, 2, 1,25, 100%, 100%, 0, 2, [x\t y]:3\n",
       "  [node type] [first] [avg ms] [%] [cdf%] [mem KB] [times called] [Name]\n"
       "  sum (a, b) 91  2,000  1,250  100,000%  100,000%  0,000  2  [x, y]:3\n",
