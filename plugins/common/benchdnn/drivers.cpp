@@ -64,18 +64,20 @@ void matmul(Problem& problem) {
                       problem.since(2, 3));
 }
 
+/// benchdnn can ask for a compensation in the output only, and cannot name a packed layout.
 void reorder(Problem& problem) {
+  const Memory& src = problem.get("src");
+  const Memory& dst = problem.get("dst");
+  if (src.tag == "any" || dst.tag == "any") throw Refusal("layout without a name");
   copy_aux(problem, {"runtime-dim-mask"});
   add_two_types(problem);
-  add_tags_or_strides(problem, {&problem.get("src"), &problem.get("dst")}, problem.since(3, 4));
-  for (const auto& [option, name] : {std::pair{"iflag", "src"}, {"oflag", "dst"}}) {
-    std::string flags;
-    for (const auto& [key, flag] : {std::pair{":s8m", "s8s8_comp:"}, {":zpm", "zp_comp:"}}) {
-      const std::string_view mask = flag_of(problem.get(name), key);
-      if (!mask.empty()) flags.append(flags.empty() ? "" : "+").append(flag).append(mask);
-    }
-    problem.option(option, flags);
+  add_tags_or_strides(problem, {&src, &dst}, problem.since(3, 4));
+  std::string flags;
+  for (const auto& [key, flag] : {std::pair{":s8m", "s8s8_comp:"}, {":zpm", "zp_comp:"}}) {
+    const std::string_view mask = flag_of(dst, key);
+    if (!mask.empty()) flags.append(flags.empty() ? "" : "+").append(flag).append(mask);
   }
+  problem.option("oflag", flags);
 }
 
 void pooling(Problem& problem) {
@@ -216,22 +218,19 @@ void prelu(Problem& problem) {
   problem.option("stag", join({tag_of(source(problem)), tag_of(problem.get("wei"))}));
 }
 
-/// One type if all states share it, with that of a wider bias after bf16; else each state's.
+/// A float type, followed by that of a wider bias; for integers, the types of the four states.
 std::string rnn_configuration(const Problem& problem) {
-  const std::string_view first = problem.get("src_layer").dtype;
-  std::string all;
-  bool is_uniform = true;
-  for (const char* name : {"src_iter", "src_iter_c", "src_layer", "dst_iter", "dst_layer"}) {
-    const Memory* const state = problem.find(name);
-    if (state == nullptr || !state->is_present()) continue;
-    is_uniform = is_uniform && state->dtype == first;
-    if (state->name != "src_iter_c" || state->dtype != "f16") all += state->dtype;
+  const std::string_view input = problem.get("src_layer").dtype;
+  const auto type_of = [&](std::string_view name, std::string_view other = {}) {
+    const Memory* const memory = problem.find(name, other);
+    return memory != nullptr && memory->is_present() ? memory->dtype : input;
+  };
+  if (input == "u8" || input == "s8") {
+    const std::string state(type_of("src_iter", "dst_iter"));
+    return (state + std::string(input) + state).append(type_of("dst_layer"));
   }
-  if (!is_uniform || (first != "f32" && !first.ends_with("f16"))) return all;
-  const Memory* const bia = problem.find("bias");
-  const bool names_bias =
-      first == "bf16" && bia != nullptr && bia->is_present() && bia->dtype != first;
-  return std::string(first).append(names_bias ? bia->dtype : "");
+  const bool names_bias = input == "bf16" || problem.since(3, 11);
+  return std::string(input).append(names_bias && type_of("bias") != input ? type_of("bias") : "");
 }
 
 void rnn(Problem& problem) {

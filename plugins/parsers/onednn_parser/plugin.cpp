@@ -102,11 +102,13 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
     }
     dialect.has_time = head->is_timed();
     const Mended mended = head->is_timed() ? mend(text, dialect) : Mended{std::string(text), {}};
+    const bool lacks_time = head->is_timed() && !mended.time_ms;
+    if (lacks_time && events.is_cut_short()) throw Malformed("incomplete record");
     entry->call.time_ms = mended.time_ms;
     if (!events.record({mended.descriptor, entry->call, dialect.pack()})) {
       throw Malformed("wrong number of fields");
     }
-    if (head->is_timed() && !mended.time_ms) {
+    if (lacks_time) {
       events.warn_at(events.line(), "a line has no time, so its record adds nothing to totals",
                      "no time");
     }

@@ -66,7 +66,7 @@ TEST(BenchdnnReplay, LeavesAFileThatIsNoCacheAlone) {
 
 TEST(BenchdnnReplay, WithoutBenchdnnSaysHowToGetIt) {
   const Folder folder;
-  const Result result = replay(folder, {"1"}, "", {"PATH=" + folder.path()});
+  const Result result = replay(folder, {"1"}, "", {"PATH=" + build_path("bin")});
   EXPECT_EQ(result.csv().text(0, "replay_ms"), "");
   EXPECT_THAT(result.err, HasSubstr("benchdnn is not on PATH"));
   EXPECT_EQ(replay(folder, {"1"}, "program = './absent'").status, 2);
