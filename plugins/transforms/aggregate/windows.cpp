@@ -14,16 +14,21 @@ namespace {
 
 ValueOf running(const ValueOf& column, const Layout& layout, bool as_mean) {
   struct Run {
-    double sum = 0;
     double count = 0;
+    double sum = 0;
+    double mean = 0;  // updated in steps, as oneDNN's converter does: the two must round alike
+
+    void add(double value) {
+      sum += value;
+      mean += (value - mean) / ++count;
+    }
   };
   std::vector<Run> runs(layout.part_count);
   auto results = std::make_shared<std::vector<std::optional<double>>>(layout.order.size());
   for (const Group group : layout.order) {
     Run& run = runs[layout.parts[group]];
-    if (const Value value = column(group); !value.is_null())
-      run = {run.sum + value.real(), run.count + 1};
-    if (run.count > 0) (*results)[group] = as_mean ? run.sum / run.count : run.sum;
+    if (const Value value = column(group); !value.is_null()) run.add(value.real());
+    if (run.count > 0) (*results)[group] = as_mean ? run.mean : run.sum;
   }
   return [results](Group group) { return Value((*results)[group]); };
 }
