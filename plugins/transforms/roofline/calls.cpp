@@ -1,7 +1,9 @@
-// This step sees every call of a log, so it works on plain arrays. NaN stands for null, and spreads
-// through the arithmetic as null should.
+// This step sees every call of a log, so it does the least for each. NaN stands for null, and
+// spreads through the arithmetic as null should.
 #include "calls.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <memory>
@@ -36,99 +38,111 @@ struct Timed {
   }
 };
 
-/// A column as a number for each record. One of the kernels table is converted once per kernel.
-class Numbers {
- public:
-  Numbers(const Batch& batch, std::size_t index)
-      : Numbers(batch, index, [](const Column& column, std::size_t row) {
-          return column.is_null(row) ? unknown : column.real(row);
-        }) {}
-
-  Numbers(const Batch& batch, std::size_t index, auto convert) {
-    const bool per_kernel = batch.table(index) == Table::kernels;
-    if (per_kernel) keys_ = batch.keys().span().data();
-    values_.resize(per_kernel ? batch.kernels() : batch.rows());
-    const Column& column = batch.column(index);
-    for (std::size_t row = 0; row < values_.size(); ++row) values_[row] = convert(column, row);
-  }
-
-  double operator[](std::size_t row) const { return values_[keys_ != nullptr ? keys_[row] : row]; }
-
- private:
-  std::vector<double> values_;
-  const std::int32_t* keys_ = nullptr;
+/// All that a rating needs besides the call's mean time.
+struct Terms {
+  bool is_execution;
+  double min_ms, calls, megaflops, megabytes, ideal_ms;
+  double suspect_below_ms;  ///< a shorter call is well over the compute peak
 };
 
-/// `value_at(row)` for each row, null where that is not finite.
-Column tabulate(std::size_t rows, auto value_at) {
+Terms terms_of(const Batch& batch, std::size_t row) {
+  const auto number = [&](Timed::Index column) {
+    const Cells cells = batch[column];
+    return cells.is_null(row) ? unknown : cells.real(row);
+  };
+  const Cells event = batch[Timed::kind];
+  // Kernels may skip the taps on padding, so those are no evidence of a wrong peak.
+  const double needed_flops = std::fmin(number(Timed::dense), number(Timed::useful));
+  return {.is_execution = event.is_null(row) || event.text(row) == "exec",
+          .min_ms = number(Timed::min),
+          .calls = number(Timed::count),
+          .megaflops = number(Timed::dense) / 1e6,
+          .megabytes = number(Timed::moved) / 1e6,
+          .ideal_ms = number(Timed::ideal),
+          .suspect_below_ms = needed_flops / 1e6 / (well_over_peak * number(Timed::peak))};
+}
+
+/// The columns of a Rating, in one allocation.
+class Ratings {
+ public:
+  static constexpr std::size_t width = 4;
+
+  explicit Ratings(std::size_t rows) : rows_(rows), storage_(std::make_shared<Storage>()) {
+    storage_->values = std::make_unique_for_overwrite<double[]>(width * rows);
+    storage_->validity.resize(width * mask_bytes());
+  }
+
+  void set(std::size_t row, const std::array<double, width>& values) {
+    double* const first = storage_->values.get() + row;
+    for (std::size_t column = 0; column < width; ++column) first[column * rows_] = values[column];
+  }
+
+  /// What is not finite becomes null.
+  Batch finish() {
+    Batch batch(rows_);
+    for (std::size_t column = 0; column < width; ++column) {
+      const double* const values = storage_->values.get() + (column * rows_);
+      std::uint8_t* const validity = storage_->validity.data() + (column * mask_bytes());
+      for (std::size_t byte = 0; byte < mask_bytes(); ++byte) {
+        unsigned bits = 0;
+        for (std::size_t row = std::min(rows_, (byte + 1) * 8); row-- > byte * 8;) {
+          bits = (bits * 2) + unsigned{std::isfinite(values[row])};
+        }
+        validity[byte] = static_cast<std::uint8_t>(bits);
+      }
+      batch.set(column, {Type::real, rows_, {validity, values}, storage_});
+    }
+    return batch;
+  }
+
+ private:
   struct Storage {
-    std::vector<double> values;
+    std::unique_ptr<double[]> values;
     std::vector<std::uint8_t> validity;
   };
-  auto storage = std::make_shared<Storage>();
-  storage->values.resize(rows);
-  storage->validity.resize((rows + 7) / 8);
-  double* const values = storage->values.data();
-  for (std::size_t first = 0; first < rows; first += 8) {
-    unsigned valid = 0;
-    for (std::size_t row = first; row < std::min(first + 8, rows); ++row) {
-      values[row] = value_at(row);
-      valid |= unsigned{std::isfinite(values[row])} << (row - first);
-    }
-    storage->validity[first / 8] = static_cast<std::uint8_t>(valid);
-  }
-  return {Type::real, rows, {storage->validity.data(), values}, storage};
-}
 
-/// The time to rate; null for anything but an execution.
-std::vector<double> rated_times(const Batch& batch) {
-  const Numbers executed(batch, Timed::kind, [](const Column& event, std::size_t row) {
-    return event.is_null(row) || event.text(row) == "exec" ? 1 : unknown;
-  });
-  const Numbers mean(batch, Timed::mean);
-  const Numbers min(batch, Timed::min);
-  std::vector<double> times(batch.rows());
-  for (std::size_t row = 0; row < times.size(); ++row) {
-    times[row] = executed[row] * (std::isnan(min[row]) ? mean[row] : min[row]);
-  }
-  return times;
-}
+  std::size_t mask_bytes() const { return (rows_ + 7) / 8; }
 
-/// Kernels may skip the taps on padding, so those are no evidence.
-bool beats_the_peak(const Batch& batch, const Numbers& flops, const std::vector<double>& time_ms) {
-  const Numbers useful(batch, Timed::useful);
-  const Numbers peak_gflops(batch, Timed::peak);
+  std::size_t rows_;
+  std::shared_ptr<Storage> storage_;
+};
+
+Batch rate_rows(const Batch& batch, const Reporter& reporter, auto terms_at) {
+  const Cells mean_ms = batch[Timed::mean];
+  Ratings ratings(batch.rows());
+  bool is_suspect = false;
   for (std::size_t row = 0; row < batch.rows(); ++row) {
-    const double most = well_over_peak * peak_gflops[row] * 1e6 * time_ms[row];
-    if (flops[row] > most && !(useful[row] <= most) && time_ms[row] >= shortest_reliable_ms) {
-      return true;
-    }
+    const Terms& terms = terms_at(row);
+    double time_ms = terms.min_ms;
+    if (std::isnan(time_ms) && !mean_ms.is_null(row)) time_ms = mean_ms.real(row);
+    if (!terms.is_execution) time_ms = unknown;
+    is_suspect |= time_ms < terms.suspect_below_ms && time_ms >= shortest_reliable_ms;
+    const double excess_ms = std::max(time_ms - terms.ideal_ms, 0.0);  // keeps a NaN on its left
+    ratings.set(row, {terms.megaflops / time_ms, terms.megabytes / time_ms,
+                      100 * terms.ideal_ms / time_ms, excess_ms * terms.calls});
   }
-  return false;
-}
-
-Batch rate_calls(const Batch& batch, const Reporter& reporter) {
-  const std::vector<double> time_ms = rated_times(batch);
-  const Numbers calls(batch, Timed::count);
-  const Numbers flops(batch, Timed::dense);
-  const Numbers bytes(batch, Timed::moved);
-  const Numbers ideal_ms(batch, Timed::ideal);
-  if (beats_the_peak(batch, flops, time_ms)) {
+  if (is_suspect) {
     reporter.warn(
         "some kernels ran well over the compute peak, so the device is probably wrong; check "
         "--device, --isa, --cores and --frequency");
   }
+  return ratings.finish();
+}
 
-  const auto lost_ms = [&](std::size_t row) {
-    const double excess = time_ms[row] - ideal_ms[row];
-    return (excess < 0 ? 0 : excess) * calls[row];
-  };
-  const std::size_t rows = batch.rows();
-  return {rows,
-          {tabulate(rows, [&](std::size_t row) { return flops[row] / (time_ms[row] * 1e6); }),
-           tabulate(rows, [&](std::size_t row) { return bytes[row] / (time_ms[row] * 1e6); }),
-           tabulate(rows, [&](std::size_t row) { return 100 * ideal_ms[row] / time_ms[row]; }),
-           tabulate(rows, lost_ms)}};
+Batch rate_calls(const Batch& batch, const Reporter& reporter) {
+  constexpr std::array<std::size_t, 8> term_columns{Timed::kind,  Timed::min,    Timed::count,
+                                                    Timed::dense, Timed::useful, Timed::moved,
+                                                    Timed::ideal, Timed::peak};
+  if (!batch.all_per_kernel(term_columns)) {
+    return rate_rows(batch, reporter, [&](std::size_t row) { return terms_of(batch, row); });
+  }
+  const Batch kernels = batch.kernel_table();
+  std::vector<Terms> terms(kernels.rows());
+  for (std::size_t kernel = 0; kernel < terms.size(); ++kernel) {
+    terms[kernel] = terms_of(kernels, kernel);
+  }
+  return rate_rows(batch, reporter,
+                   [&](std::size_t row) -> const Terms& { return terms[batch.key(row)]; });
 }
 
 }  // namespace

@@ -121,6 +121,7 @@ void add_kernel_step(Binder& binder, const Options& options, const Machines& mac
 
   binder.step(reads, schema_of<Ideal>(),
               [&, reader = Reader<Work>(in_step)](const Batch& batch, const Reporter& reporter) {
+                if (options.save_device) machines.save_once(*options.save_device, reporter);
                 KernelRater rater(options, machines, reporter);
                 Writer<Ideal> ideals;
                 ideals.reserve(batch.rows());

@@ -1,5 +1,6 @@
 #include "machines.hpp"
 
+#include "common/devices/device_file.hpp"
 #include "common/devices/probe.hpp"
 
 namespace perfhost::roofline {
@@ -35,6 +36,10 @@ const devices::Device* Machines::called(const std::string& device_name) const {
   const auto [entry, is_new] = called_.try_emplace(device_name);
   if (is_new) entry->second = catalog_.match(device_name);
   return entry->second ? &*entry->second : nullptr;
+}
+
+void Machines::save_once(const OutputPath& path, const Reporter& reporter) const {
+  std::call_once(save_once_, [&] { reporter.write_file(path.value, format_device(*named())); });
 }
 
 }  // namespace perfhost::roofline

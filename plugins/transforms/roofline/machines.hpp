@@ -23,13 +23,16 @@ class Machines {
   const devices::Device* probed() const;
   const devices::Device* called(const std::string& device_name) const;
 
+  /// Writes the named device to `path`, the first time that it is called.
+  void save_once(const OutputPath& path, const Reporter& reporter) const;
+
   bool names_this_machine() const { return names_this_machine_; }
 
  private:
   devices::Catalog catalog_;
   bool names_this_machine_;
 
-  mutable std::once_flag measure_once_, probe_once_;
+  mutable std::once_flag measure_once_, probe_once_, save_once_;
   mutable std::optional<devices::Device> named_, probed_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, std::optional<devices::Device>> called_;
