@@ -32,6 +32,7 @@ endif()
 # The build tree mirrors the install tree, so the program finds its parts the same way in both.
 set(PERFHOST_PLUGIN_DIR lib/perfhost)
 set(PERFHOST_DATA_DIR share/perfhost)
+set(PERFHOST_BUNDLE_DIR ${PERFHOST_PLUGIN_DIR}/bundled)  # see host/package.cmake
 
 # Adds each folder below the current one that has a CMakeLists.txt.
 function(perfhost_add_folders pattern)
@@ -67,6 +68,8 @@ add_subdirectory(host)
 add_subdirectory(plugins)
 perfhost_add_data(pipelines pipelines pipelines/*.toml)
 perfhost_add_data(samples pipelines/samples pipelines/samples/*)
+
+include(host/package.cmake)
 
 if(PERFHOST_TESTS)
   enable_testing()

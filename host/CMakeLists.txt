@@ -19,11 +19,15 @@ foreach(folder support loader input output pipeline engine)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp kit/*.cpp)
 add_executable(perfhost ${sources})
 target_link_libraries(perfhost PRIVATE perfhost_core CLI11::CLI11)
+target_compile_options(perfhost PRIVATE -O1)
+target_link_options(perfhost PRIVATE LINKER:-rpath,$ORIGIN/../${PERFHOST_BUNDLE_DIR})
 set_target_properties(perfhost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS perfhost DESTINATION bin)
+install(FILES cli/perfhost.1 DESTINATION share/man/man1)
+install(FILES cli/completion.bash DESTINATION share/bash-completion/completions RENAME perfhost)
 
 # Each of these includes a heavy library, and none is on a hot path.
 set_source_files_properties(cli/arguments.cpp loader/shared_object.cpp pipeline/pipeline.cpp

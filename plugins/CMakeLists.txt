@@ -1,5 +1,7 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_DIR})
 
+add_link_options(LINKER:-rpath,$ORIGIN/bundled)
+
 # perfhost_add_common(NAME SOURCES file... [LINK library...])
 #
 # A static library that shipped plugins share: the target common::NAME, whose headers are included
@@ -16,4 +18,4 @@ endfunction()
 perfhost_add_folders(*/*)
 
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${PERFHOST_PLUGIN_DIR}
-        FILES_MATCHING PATTERN *.so)
+        USE_SOURCE_PERMISSIONS FILES_MATCHING PATTERN *.so)

@@ -146,8 +146,10 @@ ToolLine parse_tool_line(const Names& words, const Names& flags) {
                          : parser.add_option({flag}, given[flag]);
   }
   Names operands = parser.parse(words);
-  return {std::move(operands), folders_in(given["--plugin-path"]), given["--sample"],
-          is_on(given["--markdown"]), is_on(given["--help"])};
+  return {std::move(operands),   folders_in(given["--plugin-path"]),
+          given["--sample"],     given["--set"],
+          given["--timeout"],    is_on(given["--markdown"]),
+          is_on(given["--help"])};
 }
 
 }  // namespace perfhost::host

@@ -26,6 +26,8 @@ struct ToolLine {
   Names operands;
   Names plugin_path;
   Names samples;
+  Names sets;
+  Names timeouts;
   bool wants_markdown = false;
   bool wants_help = false;
 };

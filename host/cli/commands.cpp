@@ -8,6 +8,8 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/reference.hpp"
+#include "kit/conformance.hpp"
+#include "kit/project.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -117,6 +119,30 @@ ExitCode describe_command(const Installation& installation, const Names& words) 
   return exit_done;
 }
 
+ExitCode new_plugin_command(const Installation& installation, const Names& words) {
+  const ToolLine line = parse_tool_line(words, {});
+  if (line.wants_help) return print_usage();
+  if (line.operands.size() != 2) {
+    throw Failure(
+        "new-plugin takes a kind and a name, as in `perfhost new-plugin parser acme_parser`",
+        exit_usage);
+  }
+  Page page;
+  page.paragraph(create_project(installation, line.operands[0], line.operands[1]));
+  page.print();
+  return exit_done;
+}
+
+ExitCode check_plugin_command(const Installation& installation, const Names& words) {
+  const ToolLine line = parse_tool_line(words, {"--sample", "--set", "--timeout", "--plugin-path"});
+  if (line.wants_help) return print_usage();
+  if (line.operands.size() != 1) throw Failure("check-plugin takes one file, NAME.so", exit_usage);
+  PluginCheck check{line.operands[0], line.samples, line.sets, line.plugin_path};
+  if (!line.timeouts.empty()) check.timeout_s = to_int(line.timeouts.back()).value_or(0);
+  if (check.timeout_s <= 0) throw Failure("--timeout takes a whole number of seconds", exit_usage);
+  return check_in_child(installation, check);
+}
+
 ExitCode print_usage() {
   Page page;
   page.paragraph("perfhost turns the logs that ML libraries print into answers about their speed.");
@@ -126,7 +152,8 @@ ExitCode print_usage() {
               {"list", "show the pipelines and plugins"},
               {"describe NAME", "show a plugin's options, or a pipeline's flags"},
               {"new-plugin KIND NAME", "start a parser, transform or sink of your own"},
-              {"check-plugin FILE", "test a plugin; give a parser a --sample LOG"},
+              {"check-plugin FILE",
+               "test a plugin, with --sample LOG, --set OPTION=VALUE and --timeout SECONDS"},
               {"--version", "show the version, and that of the plugin ABI"}});
   page.paragraph("Start with: perfhost run summary LOG");
   page.print();

@@ -11,6 +11,9 @@ ExitCode check_command(const Installation& installation, const Names& words);
 ExitCode list_command(const Installation& installation, const Names& words);
 ExitCode describe_command(const Installation& installation, const Names& words);
 
+ExitCode new_plugin_command(const Installation& installation, const Names& words);
+ExitCode check_plugin_command(const Installation& installation, const Names& words);
+
 /// Prints how the commands are called.
 ExitCode print_usage();
 

@@ -18,7 +18,9 @@ ExitCode dispatch(const Names& words) {
   static const std::map<std::string, Command> commands{{"run", run_command},
                                                        {"check", check_command},
                                                        {"list", list_command},
-                                                       {"describe", describe_command}};
+                                                       {"describe", describe_command},
+                                                       {"new-plugin", new_plugin_command},
+                                                       {"check-plugin", check_plugin_command}};
 
   if (words.empty())
     throw Failure("name a command, as in `perfhost run summary LOG`; see `perfhost --help`",

@@ -65,7 +65,9 @@ Job::Job(const Installation& installation, Pipeline pipeline, Arguments argument
       options_(std::move(options)),
       listener_(listener),
       variables_(pipeline_, arguments_, pipeline_.problems),
-      catalog_(installation, plugin_folders(options_.plugin_path, pipeline_, variables_)) {}
+      catalog_(installation, plugin_folders(options_.plugin_path, pipeline_, variables_)) {
+  for (const Plugin& plugin : options_.plugins) catalog_.add(plugin);
+}
 
 std::vector<Expansion> Job::passes() const {
   std::vector<Item> words;

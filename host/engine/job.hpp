@@ -14,6 +14,7 @@ struct JobOptions {
   Names plugin_path;
   InputPolicy policy;
   Tuning tuning;
+  std::vector<Plugin> plugins;  ///< already loaded, such as those built into the caller
 };
 
 /// As many threads as this process has cores, within reason; chunks as PERFHOST_CHUNK_BYTES and

@@ -17,6 +17,9 @@ class Catalog {
   /// Searches `first`, then PERFHOST_PLUGIN_PATH, then the installation.
   Catalog(const Installation& installation, const Names& first);
 
+  /// Puts a plugin that is already loaded before all files of its name.
+  void add(const Plugin& plugin) { entries_[plugin.name] = {{plugin.file}, plugin, {}}; }
+
   /// Throws a Failure with exit_usage that says where it looked, or why the file is unusable.
   const Plugin& get(const std::string& name);
   /// Null where get() would throw.

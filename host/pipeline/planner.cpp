@@ -115,8 +115,8 @@ class Planner : PlanContext {
   }
 
   void check_parser_keys(const WiredStage& stage) {
-    if (stage.start_after && (stage.start_after->is_list || stage.start_after->texts()[0].empty() ||
-                              contains(stage.start_after->texts()[0], "\n"))) {
+    if (stage.start_after &&
+        (stage.start_after->is_list || contains(stage.start_after->texts()[0], "\n"))) {
       problems_.add(stage.start_after->place, "start_after is " + stage.start_after->shown() +
                                                   ", but must be text within one line");
     }

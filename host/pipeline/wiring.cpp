@@ -133,6 +133,7 @@ class Wirer {
     if (stage.is_parser()) {
       stage.inputs = take_key(stage.options, "inputs");
       stage.start_after = take_key(stage.options, "start_after");
+      if (stage.start_after && join(stage.start_after->texts()).empty()) stage.start_after.reset();
       if (draft.from)
         problems_.add(draft.from->place, "a parser reads inputs, not stages; remove `from`");
       return;
