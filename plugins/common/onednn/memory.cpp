@@ -52,7 +52,7 @@ bool is_dtype(std::string_view word) {
          (word[0] == 'f' || word[0] == 's' || word[0] == 'u' || word[0] == 'e');
 }
 
-Memory parse_memory(std::string_view word) {
+[[gnu::flatten]] Memory parse_memory(std::string_view word) {
   const std::string_view first = next_token(word);
   std::string_view rest = word;
   const std::string_view second = next_token(rest);

@@ -46,7 +46,7 @@ struct Operands {
   }
 };
 
-Operands operands_of(const Body& body) {
+[[gnu::flatten]] Operands operands_of(const Body& body) {
   Operands operands;
   for (Halves rest{{}, body.mds}; !rest.after.empty();) {
     rest = cut(rest.after, ' ');

@@ -3,8 +3,10 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <optional>
 #include <perfhost/event_parser.hpp>
 #include <string_view>
@@ -56,84 +58,95 @@ inline Digits digits_before(const char* end) {
   return {bits / 8, static_cast<std::int64_t>(word)};
 }
 
+/// A number that was taken off one end of a line. It holds no optional, since g++ copies those
+/// through memory with loads that must wait for the stores.
+struct Taken {
+  double number;
+  std::string_view rest;
+};
+
+inline constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+
 /// Any timestamp: with a decimal comma, or on Windows' clock. One that was printed with an
-/// exponent has lost its milliseconds and is null.
-[[gnu::noinline]] inline std::optional<double> take_odd_timestamp(std::string_view& rest) {
-  const auto [whole, after] = cut(rest, ',');
-  std::string text(whole);
-  if (!to_double(text)) return std::nullopt;
-  rest = after;
-  if (to_int(whole) && !rest.empty() && is_digit(rest.front())) {
-    const auto [fraction, tail] = cut(rest, ',');
-    text.append(".").append(fraction);
-    rest = tail;
+/// exponent has lost its milliseconds and gives no number.
+[[gnu::noinline]] inline Taken take_odd_timestamp(std::string_view line) {
+  auto [whole, rest] = cut(line, ',');
+  if (!to_double(whole)) return {no_number, line};
+  if (!to_int(whole) || rest.empty() || !is_digit(rest.front())) {
+    return {contains(whole, "e") ? no_number : *to_double(whole), rest};
   }
-  return contains(text, "e") ? std::nullopt : to_double(text);
+  const auto [fraction, tail] = cut(rest, ',');
+  if (!to_int(fraction)) return {no_number, tail};
+  return {to_double(std::string(whole).append(".").append(fraction)).value_or(no_number), tail};
 }
 
-/// `rest` follows a marker, so the eight bytes before it can be read.
-inline std::optional<double> take_timestamp(std::string_view& rest) {
+/// `line` follows a marker, so the eight bytes before it can be read.
+inline Taken take_timestamp(std::string_view line) {
   // Milliseconds since 1970 have 13 digits, and six decimals follow.
-  if (rest.size() > 20 && rest[13] == '.' && rest[20] == ',') [[likely]] {
-    const Digits high = digits_before(rest.data() + 5);
-    const Digits low = digits_before(rest.data() + 13);
-    const Digits fraction = digits_before(rest.data() + 20);
+  if (line.size() > 20 && line[13] == '.' && line[20] == ',') [[likely]] {
+    const Digits high = digits_before(line.data() + 5);
+    const Digits low = digits_before(line.data() + 13);
+    const Digits fraction = digits_before(line.data() + 20);
     if (high.count == 5 && low.count == 8 && fraction.count == 6) [[likely]] {
-      rest.remove_prefix(21);
       // Correctly rounded: the quotient's error is far below its distance from any tie of the sum.
-      return static_cast<double>((high.value * 100'000'000) + low.value) +
-             (static_cast<double>(fraction.value) / 1e6);
+      const auto whole = static_cast<double>((high.value * 100'000'000) + low.value);
+      return {whole + (static_cast<double>(fraction.value) / 1e6), line.substr(21)};
     }
   }
-  return take_odd_timestamp(rest);
+  return take_odd_timestamp(line);
 }
 
-[[gnu::noinline]] inline std::optional<double> take_odd_time(std::string_view& rest) {
-  const auto [descriptor, text] = cut_last(rest, ',');
+[[gnu::noinline]] inline Taken take_odd_time(std::string_view line) {
+  const auto [descriptor, text] = cut_last(line, ',');
   const auto time = to_double(text);
-  if (time) rest = descriptor;
-  return time;
+  return {time.value_or(no_number), time ? descriptor : line};
 }
 
-/// Removes the last field if it is a number.
-inline std::optional<double> take_time(std::string_view& rest) {
+/// Takes the last field if it is a number.
+inline Taken take_time(std::string_view line) {
   static constexpr std::array<double, 9> powers{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
-  if (rest.size() > 17) [[likely]] {
-    const char* const end = rest.data() + rest.size();
+  if (line.size() > 17) [[likely]] {
+    const char* const end = line.data() + line.size();
     const Digits fraction = digits_before(end);
     const char* const point = end - fraction.count - 1;
     const Digits whole = digits_before(point);
     const char* const comma = point - whole.count - 1;
     if (*point == '.' && *comma == ',' && whole.count > 0 && whole.count < 8) [[likely]] {
-      rest.remove_suffix(static_cast<std::size_t>(end - comma));
       // Up to 15 digits are exact, so only the division rounds.
       const double scale = powers[fraction.count];
-      return ((static_cast<double>(whole.value) * scale) + static_cast<double>(fraction.value)) /
-             scale;
+      const double digits =
+          (static_cast<double>(whole.value) * scale) + static_cast<double>(fraction.value);
+      return {digits / scale, {line.data(), comma}};
     }
   }
-  return take_odd_time(rest);
+  return take_odd_time(line);
 }
 
 /// `line` starts with one of the markers. Nothing for ZenDNN's records.
-inline std::optional<Entry<>> split_line(std::string_view line) {
+[[gnu::flatten]] inline std::optional<Entry<>> split_line(std::string_view line) {
+  std::optional<Entry<>> entry;
   Dialect dialect;
   if (!consume(line, marker_texts[0])) {
     std::size_t index = 1;
     while (index + 1 < marker_texts.size() && !consume(line, marker_texts[index])) ++index;
-    if (index + 1 == marker_texts.size()) return std::nullopt;
+    if (index + 1 == marker_texts.size()) return entry;
     dialect.marker = static_cast<Marker>(index);
   }
   if (line.size() > 3 && line[0] == 'v' && is_digit(line[1]) && line[2] == ',') {
     dialect.has_version_field = true;
     line.remove_prefix(3);
   }
-  Entry<> entry;
-  if (!line.empty() && is_digit(line.front())) entry.call.start_ms = take_timestamp(line);
-  entry.call.time_ms = take_time(line);
-  dialect.has_time = entry.call.time_ms.has_value();
-  entry.descriptor = line;
-  entry.dialect = dialect.pack();
+  entry.emplace();
+  if (!line.empty() && is_digit(line.front())) {
+    const Taken start = take_timestamp(line);
+    if (!std::isnan(start.number)) entry->call.start_ms = start.number;
+    line = start.rest;
+  }
+  const Taken time = take_time(line);
+  dialect.has_time = time.rest.size() < line.size();
+  if (dialect.has_time) entry->call.time_ms = time.number;
+  entry->descriptor = time.rest;
+  entry->dialect = dialect.pack();
   return entry;
 }
 
