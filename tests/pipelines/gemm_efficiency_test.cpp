@@ -43,6 +43,14 @@ TEST(GemmEfficiency, AddsTheCallsOfAllRanksAndLogs) {
   EXPECT_THAT(records.column("calls"), ElementsAre("3"));
 }
 
+TEST(GemmEfficiency, NeverGivesComplexCallsToARealResult) {
+  const Folder folder;
+  const std::string calls =
+      folder.write("calls", "./rocblas-bench -f gemm -r z -m 10 -n 10 -k 10\n");
+  const Table records = analyse(header + "N,N,10,10,10,1,10,0,10,10,1,2\n", {"--calls", calls});
+  EXPECT_THAT(records.column("status"), ElementsAre("not called", "not measured"));
+}
+
 TEST(GemmEfficiency, SaysSoIfTheResultsAreACallLog) {
   const Result result =
       Folder().perfhost({"run", "gemm_efficiency", sample("rocblas_calls_synthetic.log")});

@@ -173,7 +173,7 @@ std::string variant_of(const BlasKernel& kernel, const Arguments& arguments,
   if (kernel.batch != 1) add({"stride_a", "stride_b", "stride_c", "stride_d"}, false);
   if (kernel.library != "rocblas") add({"activation_type", "bias_vector"}, true);
   if (!kernel.beta.empty()) variant += reads_c(kernel) ? " beta=nonzero" : " beta=0";
-  return variant + (is_complex(kernel, arguments) ? " field=complex" : " field=real");
+  return variant;
 }
 
 }  // namespace
@@ -210,7 +210,12 @@ BlasKernel describe_call(std::string_view library, const Arguments& arguments) {
   kernel.ldd = arguments.size("ldd");
   kernel.solution_index = to_int(arguments.text("solution_index"));
   set_types(kernel, arguments);
+  // Old logs print a half-precision scalar as its bits.
+  for (std::string* factor : {&kernel.alpha, &kernel.beta}) {
+    if (kernel.compute_type == "f16" && *factor == "15360") *factor = "1";
+  }
   set_problem(kernel, arguments, name, function);
+  if (is_complex(kernel, arguments)) kernel.problem += " complex";
   if (function != nullptr) set_work(kernel, arguments, *function);
   kernel.variant = variant_of(kernel, arguments, name);
   return kernel;

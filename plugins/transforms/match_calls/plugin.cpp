@@ -47,6 +47,9 @@ class Side {
                      : fmt::format("{} {} {}", text(in.op), text(in.direction), text(in.shape));
       std::string place =
           in.source && in.line ? fmt::format(" at {}:{}", *in.source, *in.line) : "";
+      if (in.source && records_.empty()) sources_ = first_source_ = printable(*in.source);
+      if (in.source && printable(*in.source) != first_source_)
+        sources_ = first_source_ + " and others";
       records_.push_back({batches_.size(), row++, in.calls.value_or(0), printable(key + place)});
       problems_.push_back(
           {std::move(key),
@@ -56,6 +59,8 @@ class Side {
     batches_.push_back(batch);
   }
 
+  /// For messages: the source of the first record, and whether there are others.
+  const std::string& sources() const { return sources_; }
   const std::vector<Problem>& problems() const { return problems_; }
   const std::string& label(std::size_t record) const { return records_[record].label; }
 
@@ -82,6 +87,8 @@ class Side {
   };
 
   Reader<Identity> reader_;
+  std::string first_source_;
+  std::string sources_ = "the results";
   std::vector<Batch> batches_;
   std::vector<Record> records_;
   std::vector<Problem> problems_;
@@ -157,7 +164,7 @@ class MatchCalls {
     }
     for (const std::size_t call : assignment.unmeasured) {
       for (std::size_t column = 0; column < call_columns_.size(); ++column) {
-        out.set(column, calls_.value(call, call_columns_[column]));
+        out.set(column, call_cell(call, column));
       }
       end_row("not measured");
     }
@@ -186,6 +193,14 @@ class MatchCalls {
     return results_.value(result, column);
   }
 
+  /// Call logs do not name the device, so a call gets that of the first result.
+  Value call_cell(std::size_t call, std::size_t column) const {
+    const Value logged = calls_.value(call, call_columns_[column]);
+    const bool is_device = schema_[column].name == "device_name" || schema_[column].name == "isa";
+    if (!logged.is_null() || !is_device || results_.problems().empty()) return logged;
+    return results_.value(0, column);
+  }
+
   void report(const Assignment& assignment, const std::vector<std::size_t>& uncalled) const {
     const auto and_more = [](std::size_t count) {
       return count > 1 ? fmt::format(" and {} more", count - 1) : "";
@@ -199,9 +214,9 @@ class MatchCalls {
                               results_.label(*assignment.passed_over)));
     }
     if (const auto& unmeasured = assignment.unmeasured; !unmeasured.empty()) {
-      stage_.warn(fmt::format("called, but with no measurement in these results ({} calls): {}{}",
-                              calls_.calls(unmeasured), calls_.label(unmeasured.front()),
-                              and_more(unmeasured.size())));
+      stage_.note(fmt::format("called, but with no measurement in {}: {}{} ({} calls)",
+                              results_.sources(), calls_.label(unmeasured.front()),
+                              and_more(unmeasured.size()), calls_.calls(unmeasured)));
     }
   }
 

@@ -164,6 +164,10 @@ TEST(RocblasCalls, InTracesArePositional) {
   EXPECT_EQ(records.text(0, "dst_dtype"), "s32");
 }
 
+TEST(RocblasCalls, InHalfPrecisionMayGiveAlphaAsBits) {
+  EXPECT_EQ(parse("rocblas-bench -r h -m 1 -n 1 -k 1 --alpha 15360\n").csv().text(0, "alpha"), "1");
+}
+
 TEST(RocblasCalls, ThatAreCutAreNamed) {
   for (const std::string& line : {trace, profile(240), command}) {
     const Result result = parse(command + "\n" + line.substr(0, line.find("200") + 2) + "\n");
