@@ -122,6 +122,7 @@ class TensileAnalysisOfOwnFiles : public ::testing::Test {
                   "transA,transB,M,N,K,alpha,lda,ldb,beta,ldc,rocblas-Gflops,us\n"
                   "N,N,4000,2000,500,1,4000,500,0,4000,8000,1000\n"
                   "N,N,2000,2000,500,-1,2000,500,0,2000,2000,2000\n");
+    inputs_.write("results/README", "Measured on the new machine.\n");
     const std::string ten = "./rocblas-bench -f gemm -m 4000 -n 2000 -k 500 -i 10\n";
     inputs_.write("config.log",
                   ten + ten +
@@ -148,6 +149,7 @@ TEST_F(TensileAnalysisOfOwnFiles, WritesFiveFiles) {
   EXPECT_THAT(analysis.table("net-bad.csv").column("us_w"), ElementsAre("15000", "9000"));
   EXPECT_THAT(analysis.table("net-large.csv").column("us_w"), ElementsAre("15000", "10000"));
   EXPECT_THAT(analysis.table("net-bad-large.csv").column("us_w"), ElementsAre("15000"));
+  EXPECT_THAT(analysis.result.err, HasSubstr("README"));
   EXPECT_THAT(analysis.result.out, HasSubstr("66.7%"));  // the spread of 1000 and 2000
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <perfhost/error.hpp>
 #include <perfhost/number.hpp>
 
@@ -40,9 +41,14 @@ std::optional<double> Arguments::number(std::string_view name) const {
 }
 
 std::int64_t to_size(std::string_view name, std::string_view value) {
-  // A table that went through pandas may have 512.0 for 512.
-  const auto size = to_int(value.ends_with(".0") ? value.substr(0, value.size() - 2) : value);
-  if (size && *size >= 0) return *size;
+  if (const auto size = to_int(value); size >= 0) return *size;
+  // A spreadsheet may write 512.0 or 4e+06. In 1.000 the point may separate thousands.
+  const bool is_respelt =
+      value.ends_with(".0") || value.find_first_of("eE") != std::string_view::npos;
+  const double number = to_double(value).value_or(-1);
+  if (is_respelt && number >= 0 && number < 1e15 && number == std::floor(number)) {
+    return static_cast<std::int64_t>(number);
+  }
   throw Malformed("bad number", fmt::format("{} is {}, but must be a whole number, 0 or more", name,
                                             in_quotes(value)));
 }

@@ -17,6 +17,8 @@ class Arguments {
   void add_default(std::string_view name, std::string_view value);
 
   bool has(std::string_view name) const { return !text(name).empty(); }
+  /// Whether the name is there, even with no value.
+  bool lists(std::string_view name) const { return !all(name).empty(); }
   /// The last value of that name; empty if there is none.
   std::string_view text(std::string_view name) const;
   std::vector<std::string_view> all(std::string_view name) const;

@@ -35,19 +35,23 @@ std::string respell(std::string word, std::span<const Spelling> spellings) {
 /// The letter of a parameter such as transa, in upper case; empty if the call has none.
 std::string letter(const Arguments& arguments, std::string_view name, std::string_view choices) {
   std::string value(arguments.text(name));
-  if (value.empty()) return value;
+  if (!arguments.lists(name)) return value;
   if (value[0] >= 'a') value[0] = static_cast<char>(value[0] - 'a' + 'A');
   if (value.size() == 1 && contains(choices, value)) return value;
   throw Malformed("bad argument", fmt::format("{} is {}, but must be one of the letters {}", name,
                                               in_quotes(arguments.text(name)), choices));
 }
 
-/// One spelling for 1 and 1.000000, and for the complex (1: 0), (1,0) and `--alpha 1 --alphai 0`.
+/// One spelling for 1, 1.000000 and true, and for 0, false and none.
+std::string plain(std::string_view text) {
+  if (text == "true") return "1";
+  if (text == "false" || text == "none") return "0";
+  const auto value = to_double(trim(text));
+  return value ? to_string(Value(*value)) : std::string(text);
+}
+
+/// One spelling for the complex (1: 0), (1,0) and `--alpha 1 --alphai 0`.
 std::string scalar(const Arguments& arguments, const std::string& name) {
-  const auto plain = [](std::string_view text) {
-    const auto value = to_double(trim(text));
-    return value ? to_string(Value(*value)) : std::string(text);
-  };
   std::string_view real = arguments.text(name);
   std::string_view imaginary = arguments.text(name + 'i');
   if (real.ends_with(')') && consume(real, "(")) {
@@ -165,8 +169,7 @@ std::string variant_of(const BlasKernel& kernel, const Arguments& arguments,
     for (const std::string_view key : names) {
       std::string_view value = arguments.text(key);
       if (value.empty()) value = is_switch ? "0" : "";
-      if (value == "false" || value == "none") value = "0";
-      if (!value.empty()) variant += fmt::format(" {}={}", key, value == "true" ? "1" : value);
+      if (!value.empty()) variant += fmt::format(" {}={}", key, plain(value));
     }
   };
   add({"lda", "ldb", "ldc", "ldd", "incx", "incy"}, false);

@@ -79,7 +79,7 @@ bool consume_suffix(std::string_view& text, std::string_view suffix) {
 std::string_view stem_of_columns(const Arguments& row) {
   std::string present;
   for (const char* name : {"side", "uplo", "transa", "transb", "diag", "m", "n", "k", "kl"}) {
-    if (row.has(name)) present.append(present.empty() ? "" : " ").append(name);
+    if (row.lists(name)) present.append(present.empty() ? "" : " ").append(name);
   }
   if (present == "transa transb m n k" || present == "m n k") return "gemm";
   if (present == "transa transb m n") return "geam";

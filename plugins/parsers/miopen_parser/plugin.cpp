@@ -9,7 +9,6 @@ namespace perfhost::rocm::miopen {
 namespace {
 
 constexpr std::string_view program = "MIOpenDriver";
-constexpr std::string_view timing_start = "GPU Kernel ";
 
 /// The driver's commands in a line. Each starts with an operation and a flag.
 std::vector<std::vector<std::string_view>> driver_commands(std::string_view line) {
@@ -21,7 +20,7 @@ std::vector<std::vector<std::string_view>> driver_commands(std::string_view line
 }
 
 bool is_timing(std::string_view line) {
-  return contains(line, timing_start) && contains(line, "Elapsed:");
+  return contains(line, "Elapsed:") && contains(line, "GPU") && contains(line, "Kernel");
 }
 
 /// `uniq -c` pads its count, whereas a number before the library's own prefix is a thread's id.
@@ -100,7 +99,7 @@ class MiopenParser {
   };
 
   static bool has_results(std::string_view head) {
-    return contains(head, timing_start) && any_line(head, is_timing);
+    return contains(head, "Elapsed:") && any_line(head, is_timing);
   }
 
   static void add_calls(std::vector<KnownCall>& calls, Records<>& records) {

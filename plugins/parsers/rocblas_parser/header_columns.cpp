@@ -22,6 +22,8 @@ HeaderColumns::HeaderColumns(Binder& binder) {
       return false;
     });
   }
+  // A pipeline still binds to an input with no results, so that the host can say what it lacks.
+  if (columns_.empty()) add(TableHeader("us"), binder);
 }
 
 void HeaderColumns::add(const TableHeader& header, Binder& binder) {

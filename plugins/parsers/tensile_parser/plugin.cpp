@@ -122,7 +122,7 @@ class TensileParser {
       return;
     }
     const auto cells = header_ ? header_->cells(text) : std::nullopt;
-    if (!cells || !to_double(cells->front())) {
+    if (!cells || !(to_double(cells->front()) || contains(text, "Contraction_"))) {
       if (contains(text, "Contraction_") && contains(text, "/") && contains(text, "(")) {
         throw Malformed("row without a header",
                         "keep the line with `problem-sizes` above its rows, "
@@ -153,8 +153,8 @@ class TensileParser {
 
  private:
   void read_candidate(const Arguments& row, BlasRecords& records) {
-    std::string problem;
-    for (const char* name : {"run", "problem-progress", "operation", "problem-sizes", "bias-type",
+    std::string problem = std::to_string(row.size("run").value_or(0)) + ' ';
+    for (const char* name : {"problem-progress", "operation", "problem-sizes", "bias-type",
                              "factor-dim", "activation-type"}) {
       problem.append(row.text(name)) += ' ';
     }

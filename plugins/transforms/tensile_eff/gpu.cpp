@@ -19,7 +19,7 @@ devices::Device find_gpu(const std::string& name, const devices::Catalog& catalo
     };
     if (is_meant(device.name) || std::ranges::any_of(device.aliases, is_meant)) return device;
     known += (known.empty() ? "" : ", ") + device.name;
-    for (const std::string& alias : device.aliases) known += " (" + alias + ')';
+    if (!device.aliases.empty()) known += " (" + device.aliases.front() + ')';
   }
   throw OptionError("gpu", fmt::format("unknown GPU {}; give a device file, or one of: {}",
                                        in_quotes(name), known));

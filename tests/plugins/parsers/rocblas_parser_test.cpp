@@ -83,7 +83,7 @@ TEST(RocblasResults, SurviveASpreadsheet) {
        {"Results;;\n;;\ntransA;transB;M;N;K;alpha;lda;beta;ldb;ldc;rocblas-Gflops;us;\n;;;\n"
         "N;T;100;200;50;1;100;0;200;100;160;12,5;\n",
         "TRANSA\ttransB\tM\tN\tK\talpha\tlda\tbeta\tldb\tldc\trocblas-Gflops\tus\n\n"
-        "N\tT\t100.0\t200\t50\t1,0\t100\t0\t200\t100\t160\t1,25E+01\n",
+        "N\tT\t100.0\t2e+02\t50\t1,0\t100.0\t0\t200\t100\t160\t1,25E+01\n",
         "50% [1<2, 3it/s]transA,transB,M,N,K,alpha,lda,beta,ldb,ldc,\"rocblas-Gflops\",us\n"
         "\"N\",\"T\",100,200,50,1,100,0,200,100,160,\"12,5\"\n"}) {
     const Table records = run_on_text(stage("auto"), text, {"--strict"}).csv();
@@ -100,6 +100,8 @@ TEST(RocblasResults, ThatAreDamagedAreNamed) {
       {"N,T,100,200,50,1,100,0,200,100,inf,0\n", "no measurement"},
       {"N,T,-1,200,50,1,100,0,200,100,160,12.5\n", "whole number"},
       {"N,T,100,200,50,1,100,0,200,100,160,\"1,250.5\"\n", "thousands"},
+      {"N,T,,200,50,1,100,0,200,100,160,12.5\n", "has no m"},
+      {",T,100,200,50,1,100,0,200,100,160,12.5\n", "letters"},
       {header, "no row"}};
   for (const auto& [line, cause] : cases) {
     const Result result = parse(header + row + line);
