@@ -12,21 +12,20 @@ bool is_grouped(const Arguments& call) {
 
 /// A command gives each size once for each member, or once for all of them.
 BlasKernel describe_group(Arguments call) {
-  const std::size_t members =
-      std::max({call.all("m").size(), call.all("n").size(), call.all("k").size()});
+  const auto ms = call.all("m");
+  const auto ns = call.all("n");
+  const auto ks = call.all("k");
+  const std::size_t members = std::max({ms.size(), ns.size(), ks.size()});
   const bool lists_members = members > 1;
   double macs = 0;
   std::string sizes;
   for (std::size_t i = 0; lists_members && i < members; ++i) {
-    double product = 1;
-    for (const char* name : {"m", "n", "k"}) {
-      const auto values = call.all(name);
-      const std::int64_t size =
-          to_size(name, values.empty() ? "" : values[std::min(i, values.size() - 1)]);
-      product *= static_cast<double>(size);
-      sizes += fmt::format("{}{}", *name == 'm' ? ' ' : 'x', size);
-    }
-    macs += product;
+    const auto size = [&](std::string_view name, const std::vector<std::string_view>& values) {
+      return static_cast<double>(
+          to_size(name, values.empty() ? "" : values[std::min(i, values.size() - 1)]));
+    };
+    macs += size("m", ms) * size("n", ns) * size("k", ks);
+    sizes += fmt::format(" {}x{}x{}", size("m", ms), size("n", ns), size("k", ks));
   }
   // Other formats show at most one member's sizes.
   if (!lists_members)

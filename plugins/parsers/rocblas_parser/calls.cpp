@@ -60,7 +60,7 @@ std::vector<std::string> trace_layout(const FunctionName& name) {
 
 Arguments parse_trace(std::string_view text) {
   std::vector<std::string> cells = split_cells(text, ',');
-  if (cells.back().starts_with("atomics_")) cells.pop_back();
+  if (cells.size() > 1 && cells.back().starts_with("atomics_")) cells.pop_back();
   Arguments call;
   add_function(call, cells.front());
   const std::string function(call.text("function"));

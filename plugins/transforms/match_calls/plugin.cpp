@@ -214,7 +214,7 @@ class MatchCalls {
                               results_.label(*assignment.passed_over)));
     }
     if (const auto& unmeasured = assignment.unmeasured; !unmeasured.empty()) {
-      stage_.note(fmt::format("called, but with no measurement in {}: {}{} ({} calls)",
+      stage_.note(fmt::format("called, but with no measurement in {}: {}{} (calls: {})",
                               results_.sources(), calls_.label(unmeasured.front()),
                               and_more(unmeasured.size()), calls_.calls(unmeasured)));
     }

@@ -151,6 +151,16 @@ TEST(RocblasCalls, InSeveralLayersCountOnce) {
             1);
 }
 
+TEST(RocblasCalls, AreTheSameInAnyChunks) {
+  std::string log;
+  for (int i = 0; i < 200; ++i) log += trace + command + "\n" + profile(i % 3);
+  const Folder folder;
+  const Words run{"run", "records", folder.write("calls.log", log)};
+  const Result whole = folder.perfhost(run);
+  EXPECT_EQ(whole.csv().sum("calls"), 200);
+  EXPECT_EQ(folder.perfhost(run, "", {"PERFHOST_CHUNK_BYTES=300"}).out, whole.out);
+}
+
 TEST(RocblasCalls, InTracesArePositional) {
   const Table records =
       parse(
