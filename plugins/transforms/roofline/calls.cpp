@@ -62,7 +62,7 @@ Terms terms_of(const Batch& batch, std::size_t row) {
           .suspect_below_ms = needed_flops / 1e6 / (well_over_peak * number(Timed::peak))};
 }
 
-/// The columns of a Rating, in one allocation.
+/// The columns of a Rating, filled row by row. What is not finite is null.
 class Ratings {
  public:
   static constexpr std::size_t width = 4;
@@ -74,22 +74,20 @@ class Ratings {
 
   void set(std::size_t row, const std::array<double, width>& values) {
     double* const first = storage_->values.get() + row;
+#pragma GCC unroll 4
     for (std::size_t column = 0; column < width; ++column) first[column * rows_] = values[column];
   }
 
-  /// What is not finite becomes null.
   Batch finish() {
     Batch batch(rows_);
     for (std::size_t column = 0; column < width; ++column) {
       const double* const values = storage_->values.get() + (column * rows_);
       std::uint8_t* const validity = storage_->validity.data() + (column * mask_bytes());
-      for (std::size_t byte = 0; byte < mask_bytes(); ++byte) {
-        unsigned bits = 0;
-        for (std::size_t row = std::min(rows_, (byte + 1) * 8); row-- > byte * 8;) {
-          bits = (bits * 2) + unsigned{std::isfinite(values[row])};
-        }
-        validity[byte] = static_cast<std::uint8_t>(bits);
+      const std::size_t whole = rows_ / 8;
+      for (std::size_t byte = 0; byte < whole; ++byte) {
+        validity[byte] = finite_bits(values + (byte * 8), 8);
       }
+      validity[whole] = finite_bits(values + (whole * 8), rows_ % 8);
       batch.set(column, {Type::real, rows_, {validity, values}, storage_});
     }
     return batch;
@@ -101,7 +99,14 @@ class Ratings {
     std::vector<std::uint8_t> validity;
   };
 
-  std::size_t mask_bytes() const { return (rows_ + 7) / 8; }
+  static std::uint8_t finite_bits(const double* values, std::size_t count) {
+    unsigned bits = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < count; ++i) bits |= unsigned{std::isfinite(values[i])} << i;
+    return static_cast<std::uint8_t>(bits);
+  }
+
+  std::size_t mask_bytes() const { return (rows_ / 8) + 1; }
 
   std::size_t rows_;
   std::shared_ptr<Storage> storage_;
