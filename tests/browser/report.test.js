@@ -73,7 +73,11 @@ test("the table has the numbers that the CSV has", async () => {
   const csv = perfhost("records", resnet, "--columns", "shape,time_ms").toString();
   /** @type {Map<string, number>} */
   const expected = new Map();
-  const kept = csv.trim().split("\n").slice(1).map((line) => line.split(","));
+  const kept = csv
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split(","));
   for (const [shape, ms] of kept) expected.set(shape, (expected.get(shape) ?? 0) + Number(ms));
 
   await withPage(["report", resnet, "--iterations", "1", ...machine], async (page) => {
@@ -181,7 +185,10 @@ test("of very many kernels it shows the heaviest, and their share", async () => 
 
 test("a comparison opens with its verdict", async () => {
   await withPage(["compare", resnet, resnet, "--format", "html"], async (page) => {
-    assert.match(await page.locator("section").first().innerText(), /Verdict\s+(same|inconclusive)/);
+    assert.match(
+      await page.locator("section").first().innerText(),
+      /Verdict\s+(same|inconclusive)/,
+    );
     assert.ok(!(await column(page, "op")).includes("total"));
   });
 });

@@ -23,7 +23,10 @@ function colourBySign(row, value) {
 /** @param {string} name of the values @param {boolean} hasVerdicts */
 function signLegend(name, hasVerdicts) {
   const noun = name.endsWith("_ms") ? "time" : headingOf(name);
-  const entries = signs.map(({ colour, meaning }) => [swatch(`var(${colour})`), `${meaning} ${noun}`]);
+  const entries = signs.map(({ colour, meaning }) => [
+    swatch(`var(${colour})`),
+    `${meaning} ${noun}`,
+  ]);
   if (hasVerdicts) entries.push([swatch("var(--grey)"), "no clear change"]);
   return legend(entries);
 }
@@ -48,7 +51,10 @@ export function drawBars(view, page) {
     fill.style.width = `${(100 * Math.abs(row[value])) / span}%`;
     const byOp = labels.includes("op") ? page.colourOf(row.op) : "--blue";
     fill.style.background = `var(${isSigned ? colourBySign(row, row[value]) : byOp})`;
-    const label = labels.map((name) => readable(name, row[name])).filter(Boolean).join(" ");
+    const label = labels
+      .map((name) => readable(name, row[name]))
+      .filter(Boolean)
+      .join(" ");
     const share = value === "total_ms" && row.share_pct !== undefined && row.share_pct !== null;
     return button(
       "bar",
@@ -68,7 +74,11 @@ export function drawBars(view, page) {
   };
   const more = button("more", showAll, `Show all ${count(rows.length)}`);
   return [
-    isSigned && signLegend(value, rows.some((row) => row.verdict)),
+    isSigned &&
+      signLegend(
+        value,
+        rows.some((row) => row.verdict),
+      ),
     list,
     rows.length > firstBars && more,
     remark(coverage(view)),

@@ -21,6 +21,14 @@ function selectionFor(finding, label, page) {
   return layers.length > 0 ? sameKernels(label, layers) : null;
 }
 
+/** Examples that follow a colon, with semicolons between them, become a list. @param {string} text */
+function evidenceOf(text) {
+  const [, lead, examples] = /^(.*?:) ([^;]*;.*?)\.?$/.exec(text) ?? [];
+  if (!examples) return [element("p", "", text)];
+  const items = examples.split("; ").map((example) => element("li", "", example));
+  return [element("p", "", lead), element("ul", "", ...items)];
+}
+
 /** @param {Row} finding @param {boolean} namesSource @param {Page} page */
 function findingCard(finding, namesSource, page) {
   const rule = String(finding.rule).replaceAll("_", " ");
@@ -29,14 +37,18 @@ function findingCard(finding, namesSource, page) {
   const stake = element(
     "div",
     "stake",
-    element("span", "figure", typeof ms === "number" ? duration(ms) : "–"),
-    element("span", "detail", typeof share === "number" ? `${percentage(share)} of logged time` : ""),
+    element("span", "figure", typeof ms === "number" ? duration(ms) : "Note"),
+    element(
+      "span",
+      "detail",
+      typeof share === "number" ? `${percentage(share)} of an iteration` : "",
+    ),
   );
   const text = element(
     "div",
     "",
     element("h3", "", title, namesSource && element("span", "detail", ` in ${finding.source}`)),
-    element("p", "", finding.evidence),
+    ...evidenceOf(String(finding.evidence ?? "")),
     element("p", "advice", finding.advice),
   );
   const card = element("li", "finding", stake, text);
@@ -58,7 +70,7 @@ export function drawFindings(view, page) {
   if (view.rows.length === 0) return [remark("No rule found anything worth fixing in this log.")];
   const namesSource = new Set(view.rows.map((row) => row.source)).size > 1;
   return [
-    remark("With the time at stake in one iteration. Findings may overlap.", coverage(view)),
+    remark("Times are for one iteration, by each layer's fastest call.", coverage(view)),
     element("ol", "findings", ...view.rows.map((row) => findingCard(row, namesSource, page))),
   ];
 }

@@ -66,7 +66,8 @@ function showReport(report) {
   const header = document.querySelector("header");
   header?.append(element("h1", "", report.title));
   if (scopes.some(([name]) => name)) {
-    const label = scopes.length > 1 ? `One of ${scopes.length} scopes, which do not add up` : "Scope";
+    const label =
+      scopes.length > 1 ? `One of ${scopes.length} scopes, which do not add up` : "Scope";
     header?.append(element("label", "", label, chooser));
   }
   draw();

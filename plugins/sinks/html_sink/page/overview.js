@@ -6,6 +6,13 @@ import { sumOf } from "./report.js";
 
 /** @import { Page, Row, View } from "./report.js" */
 
+const libraries = "oneDNN rocBLAS hipBLASLt Tensile MIOpen TFLite PyTorch OpenVINO".split(" ");
+
+/** As its makers spell it. @param {string} name */
+function spelled(name) {
+  return libraries.find((library) => library.toLowerCase() === name) ?? name;
+}
+
 /** The first few values of a column. @param {Row[]} rows @param {string} name */
 function distinct(rows, name) {
   const values = [...new Set(rows.map((row) => row[name] ?? null))].filter((v) => v !== null);
@@ -27,7 +34,10 @@ function machineTile(rows) {
 /** @param {View} view */
 function timeTiles({ rows, all }) {
   const total = all.weight;
-  const calls = counted(sumOf(rows, (row) => row.calls ?? 0), "call");
+  const calls = counted(
+    sumOf(rows, (row) => row.calls ?? 0),
+    "call",
+  );
   const whole = tile("Logged time", total ? duration(total) : "unknown", `in ${calls}`);
   if (rows.length !== 1) return [whole];
   const { iterations, coverage_pct: covered, wall_ms: wall } = rows[0];
@@ -54,7 +64,7 @@ export function drawOverview(view, page) {
   const { rows, all } = view;
   if (rows.length === 0) return [remark("No execution was read."), messageList(page)];
   const version = distinct(rows, "library_version");
-  const library = distinct(rows, "library") || "unknown";
+  const library = distinct(rows, "library").split(", ").map(spelled).join(", ") || "unknown";
   const files = all.records > 1 ? `${counted(all.records, "input")}: ` : "";
   const tiles = [
     tile("Library", library, version ? `version ${version}` : "version not in the log"),

@@ -71,9 +71,8 @@ function viewOf(section, scope) {
 function heaviestOps(views) {
   /** @type {Map<string, number>} */
   const times = new Map();
-  const timed = views.filter((view) => view.kind !== "overview");
-  for (const row of timed.flatMap((view) => view.rows)) {
-    if (row.op) times.set(row.op, (times.get(row.op) ?? 0) + timeOf(row));
+  for (const row of views.flatMap((view) => view.rows)) {
+    if (row.op && timeOf(row) > 0) times.set(row.op, (times.get(row.op) ?? 0) + timeOf(row));
   }
   return [...times].sort((a, b) => b[1] - a[1]).map(([op]) => op);
 }

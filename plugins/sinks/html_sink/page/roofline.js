@@ -7,7 +7,7 @@ import { coverage, nameOf, sameKernels, sumOf, timeOf } from "./report.js";
 /**
  * @import { Page, Row, View } from "./report.js"
  * @import { ChartDataset, ChartOptions, PointStyle } from "chart.js"
- * @typedef {{dtype: string, gflops: number, gbps: number | null, mark: number}} Ceiling
+ * @typedef {{dtypes: Set<string>, gflops: number, gbps: number | null, mark: number}} Ceiling
  * @typedef {{min: number, max: number}} Range
  */
 
@@ -24,15 +24,17 @@ function dtypeOf(row) {
   return row.dtype ?? "unknown type";
 }
 
-/** @param {Row[]} rows @param {string[]} dtypes */
-function ceilingsOf(rows, dtypes) {
+/** Types with the same peak share a ceiling, since their lines would hide each other. @param {Row[]} rows */
+function ceilingsOf(rows) {
   /** @type {Map<string, Ceiling>} */
   const ceilings = new Map();
   for (const row of rows.filter(({ peak_gflops: peak }) => peak > 0)) {
-    const dtype = dtypeOf(row);
-    const mark = dtypes.indexOf(dtype) % marks.length;
-    const ceiling = { dtype, gflops: row.peak_gflops, gbps: row.peak_gbps, mark };
-    ceilings.set(JSON.stringify(ceiling), ceiling);
+    const { peak_gflops: gflops, peak_gbps: gbps } = row;
+    const key = `${gflops} ${gbps}`;
+    const mark = ceilings.size % marks.length;
+    const ceiling = ceilings.get(key) ?? { dtypes: new Set(), gflops, gbps, mark };
+    ceiling.dtypes.add(dtypeOf(row));
+    ceilings.set(key, ceiling);
   }
   return [...ceilings.values()].sort((a, b) => b.gflops - a.gflops);
 }
@@ -104,11 +106,20 @@ function describePoint(row) {
  */
 function plot(canvas, rows, dtypes, ceilings, page) {
   const ridges = ceilings.flatMap(({ gflops, gbps }) => (gbps ? [gflops / gbps] : []));
-  const x = rangeAround([...rows.map((row) => row.intensity), ...ridges.flatMap((r) => [r / 3, r])]);
+  const x = rangeAround([
+    ...rows.map((row) => row.intensity),
+    ...ridges.flatMap((r) => [r / 3, r]),
+  ]);
   const slopes = ceilings.map(({ gflops, gbps }) => Math.min(gflops, x.min * 2 * (gbps ?? gflops)));
-  const y = rangeAround([...rows.map((row) => row.gflops), ...ceilings.map((c) => c.gflops), ...slopes]);
+  const y = rangeAround([
+    ...rows.map((row) => row.gflops),
+    ...ceilings.map((c) => c.gflops),
+    ...slopes,
+  ]);
   const largest = Math.min(16, 6 + innerWidth / 100);
-  const radii = rows.map((row) => Math.max(3, largest * Math.sqrt(timeOf(row) / timeOf(rows[0]) || 0)));
+  const radii = rows.map((row) =>
+    Math.max(4, largest * Math.sqrt(timeOf(row) / timeOf(rows[0]) || 0)),
+  );
   const palette = new Map(page.opsOf(rows).map(({ colour }) => [colour, themeValue(colour)]));
   const fills = rows.map((row) => palette.get(page.colourOf(row.op)));
 
@@ -156,11 +167,11 @@ function plot(canvas, rows, dtypes, ceilings, page) {
 }
 
 /** @param {Ceiling} ceiling */
-function ceilingEntry({ dtype, gflops, gbps, mark }) {
+function ceilingEntry({ dtypes, gflops, gbps, mark }) {
   const line = element("span", "stroke");
   line.style.borderTopStyle = marks[mark].line;
   const bandwidth = gbps ? `, ${significant(gbps)}\u00a0GB/s` : "";
-  return [line, `${dtype} ceiling: ${flopRate(gflops)}${bandwidth}`];
+  return [line, `${[...dtypes].join(", ")} ceiling: ${flopRate(gflops)}${bandwidth}`];
 }
 
 /** @param {View} view @param {Page} page */
@@ -173,7 +184,7 @@ export function drawRoofline(view, page) {
     return [remark(`There is no roofline, because the log has no ${lacking}.`)];
   }
   const dtypes = [...new Set(rows.map(dtypeOf))];
-  const ceilings = ceilingsOf(rows, dtypes);
+  const ceilings = ceilingsOf(rows);
   const canvas = element("canvas", "");
   canvas.role = "img";
   canvas.ariaLabel = `A roofline of ${counted(rows.length, "kernel")}`;
@@ -184,7 +195,7 @@ export function drawRoofline(view, page) {
   const types = dtypes.map((dtype, i) => [`${marks[i % marks.length].glyph} ${dtype}`]);
   return [
     remark(
-      `${counted(rows.length, "kernel")} with ${percentage(share)} of the time; a point's area is its time.`,
+      `${counted(rows.length, "kernel")} with ${percentage(share)} of the time; larger points take longer.`,
       rows.length < view.rows.length && "The others have no count of flops.",
       ceilings.length === 0 && "No peak is known for this device; name it with --device.",
       coverage(view),

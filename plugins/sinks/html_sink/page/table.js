@@ -6,7 +6,8 @@ import { coverage, sumOf } from "./report.js";
 
 /** @import { Column, Page, Row, Selection, View } from "./report.js" */
 
-const firstRows = 30;
+const firstRows = 25;
+const shortText = 14;
 const longestText = 160;
 
 /** Nulls come last in both directions. @param {any} a @param {any} b @param {number} sign */
@@ -87,11 +88,11 @@ class SortedTable {
     node.title = String(row[name]);
     if (name === "benchdnn_command") {
       node.append(copyButton(text));
-    } else if (name === "op") {
+    } else if (name === "op" && this.page.colouredOps.length > 0) {
       node.append(swatch(`var(${this.page.colourOf(row.op)})`), text);
     } else {
       const brief = text.length > longestText ? `${text.slice(0, longestText)}…` : text;
-      node.append(isNumber ? text : breakable(brief));
+      node.append(text.length <= shortText ? element("span", "unbroken", text) : breakable(brief));
     }
     if (name.endsWith("_pct")) node.style.setProperty("--share", `${Math.min(row[name], 100)}%`);
     return node;
@@ -102,7 +103,10 @@ class SortedTable {
     const texts = this.columns.filter((c) => !c.isNumber && c.name !== "benchdnn_command");
     const rows = this.view.rows.filter((row) => {
       if (this.selection?.holds(row) === false) return false;
-      const text = texts.map(({ name }) => row[name] ?? "").join("\n").toLowerCase();
+      const text = texts
+        .map(({ name }) => row[name] ?? "")
+        .join("\n")
+        .toLowerCase();
       return words.every((word) => text.includes(word));
     });
     const { name, sign } = this.sort;
@@ -112,7 +116,11 @@ class SortedTable {
   update() {
     const rows = this.matchingRows();
     const rowElement = (/** @type {Row} */ row) =>
-      element("tr", this.selection ? "selected" : "", ...this.columns.map((c) => this.cell(row, c)));
+      element(
+        "tr",
+        this.selection ? "selected" : "",
+        ...this.columns.map((c) => this.cell(row, c)),
+      );
     this.body.replaceChildren(...rows.slice(0, this.shown).map(rowElement));
     for (const header of this.headers) {
       const direction = this.sort.sign > 0 ? "ascending" : "descending";
@@ -126,7 +134,8 @@ class SortedTable {
     this.chip.textContent = `${this.selection?.label.slice(0, 80)} ✕`;
     this.more.hidden = rows.length <= this.shown;
     const next = this.shown * 10;
-    this.more.textContent = rows.length > next ? `Show ${count(next)}` : `Show all ${count(rows.length)}`;
+    this.more.textContent =
+      rows.length > next ? `Show ${count(next)}` : `Show all ${count(rows.length)}`;
   }
 }
 

@@ -31,7 +31,11 @@ function timeAxis(span) {
   const step = power * ([1, 2, 5].find((factor) => span / (power * factor) <= 5) ?? 10);
   const axis = element("div", "axis");
   for (let i = 0; i * step < span * 0.88; i += 1) {
-    const tick = element("span", "", i === 0 ? "0" : duration(i * step).replace(/\.0+(?!\d)/, ""));
+    const tick = element(
+      "span",
+      "",
+      i === 0 ? "0" : duration(i * step).replace(/\.0+\b|(?<=\.\d)0\b/, ""),
+    );
     tick.style.left = `${(100 * i * step) / span}%`;
     axis.append(tick);
   }
@@ -58,7 +62,9 @@ function extentOf({ rows, all }, first) {
   const part = rows.length < all.records ? `first ${count(rows.length)} of ` : "";
   const what = part + counted(all.records, isProfile ? "row" : "call");
   if (first.iteration) return `Iteration ${first.iteration}: ${what}`;
-  return first.iterations ? `A mean iteration: ${what}` : `No iteration was found; the log's ${what}`;
+  return first.iterations
+    ? `A mean iteration: ${what}`
+    : `No iteration was found; the log's ${what}`;
 }
 
 /** @param {View} view @param {Page} page */
