@@ -74,9 +74,12 @@ Arguments parse_mapping(std::string_view text, FlagName name_of) {
   return arguments;
 }
 
-std::optional<std::string_view> Continuation::join(std::string_view line,
-                                                   std::string_view program) {
-  const bool continues = line.ends_with('\\') && (is_open_ || contains(line, program));
+void Script::finish() const {
+  if (is_open_) throw Malformed("command is cut", "it ends with a backslash");
+}
+
+std::optional<std::string_view> Script::join(std::string_view line) {
+  const bool continues = line.ends_with('\\') && (is_open_ || contains(line, program_));
   if (!is_open_ && !continues) return line;
   if (!is_open_) text_.clear();
   text_ += line.substr(0, line.size() - (continues ? 1 : 0));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <perfhost/text.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,14 +32,27 @@ Arguments parse_flags(const std::vector<std::string_view>& command, FlagName nam
 /// The pairs of `name: value, ... }`. They need not be valid YAML. Throws Malformed if it is cut.
 Arguments parse_mapping(std::string_view text, FlagName name_of);
 
-/// Joins the lines of a command that a backslash continues.
-class Continuation {
+/// The lines of a shell script: comments are left out, and a backslash continues a command.
+class Script {
  public:
-  /// The whole command, valid until the next call; nothing while more of it is to come.
-  std::optional<std::string_view> join(std::string_view line, std::string_view program);
+  explicit Script(std::string_view program) : program_(program) {}
+
+  /// What there is to read, valid until the next call. Other lines are accounted for.
+  std::optional<std::string_view> read(std::string_view line, auto& records) {
+    const auto whole = join(line);
+    if (whole && !trim(*whole).starts_with('#')) return whole;
+    records.skip(whole ? "comment" : "continued");
+    return std::nullopt;
+  }
+  /// Whether the next line continues a command.
   bool is_open() const { return is_open_; }
+  /// Throws Malformed if the last command was to be continued.
+  void finish() const;
 
  private:
+  std::optional<std::string_view> join(std::string_view line);
+
+  std::string_view program_;
   std::string text_;
   bool is_open_ = false;
 };

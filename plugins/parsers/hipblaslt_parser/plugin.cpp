@@ -50,13 +50,10 @@ class HipblasltParser {
       : setup_(setup), takes_results_(setup.reading.takes_results(input.index)) {}
 
   void line(std::string_view text, BlasRecords& records) {
-    if (!continuation_.is_open() && call_log_.repeat(text, records)) return;
-    const auto whole = continuation_.join(text, program);
-    if (!whole) {
-      records.skip("continued");
-    } else if (trim(*whole).starts_with('#')) {
-      records.skip("comment");
-    } else if (auto calls = calls_in(*whole); !calls.empty()) {
+    if (!script_.is_open() && call_log_.repeat(text, records)) return;
+    const auto whole = script_.read(text, records);
+    if (!whole) return;
+    if (auto calls = calls_in(*whole); !calls.empty()) {
       read_calls(*whole, calls, records);
     } else if (candidates_.read_solution(text)) {
       records.skip("solution");
@@ -72,7 +69,7 @@ class HipblasltParser {
   void finish(BlasRecords& records) {
     candidates_.flush(records);
     table_.finish(records);
-    if (continuation_.is_open()) throw Malformed("command is cut", "it ends with a backslash");
+    script_.finish();
     if (takes_results_ && !table_.has_header()) echoes_.explain_absence(program, records);
   }
 
@@ -142,7 +139,7 @@ class HipblasltParser {
 
   const Setup& setup_;
   bool takes_results_;
-  Continuation continuation_;
+  Script script_{program};
   CallLog call_log_;
   Machine machine_;
   Echoes echoes_;

@@ -68,16 +68,13 @@ class MiopenParser {
       : reading_(setup), takes_results_(setup.takes_results(input.index)) {}
 
   void line(std::string_view text, Records<>& records) {
-    if (auto* known = continuation_.is_open() ? nullptr : calls_.find(text)) {
+    if (auto* known = script_.is_open() ? nullptr : calls_.find(text)) {
       add_calls(*known, records);
       return;
     }
-    const auto whole = continuation_.join(text, program);
-    if (!whole) {
-      records.skip("continued");
-    } else if (trim(*whole).starts_with('#')) {
-      records.skip("comment");
-    } else if (const auto commands = driver_commands(*whole); !commands.empty()) {
+    const auto whole = script_.read(text, records);
+    if (!whole) return;
+    if (const auto commands = driver_commands(*whole); !commands.empty()) {
       read_commands(*whole, commands, records);
     } else if (is_timing(text)) {
       read_timing(text, records);
@@ -88,9 +85,7 @@ class MiopenParser {
     }
   }
 
-  void finish(Records<>& /*records*/) const {
-    if (continuation_.is_open()) throw Malformed("command is cut", "it ends with a backslash");
-  }
+  void finish(Records<>& /*records*/) const { script_.finish(); }
 
  private:
   struct KnownCall {
@@ -173,7 +168,7 @@ class MiopenParser {
 
   const Reading& reading_;
   bool takes_results_;
-  Continuation continuation_;
+  Script script_{program};
   LineCache<std::vector<KnownCall>> calls_;
   std::optional<Command> echo_;
   std::string solution_;

@@ -92,13 +92,10 @@ class RocblasParser {
       : setup_(setup), takes_results_(setup.reading.takes_results(input.index)) {}
 
   void line(std::string_view text, BlasRecords& records) {
-    if (!continuation_.is_open() && call_log_.repeat(text, records)) return;
-    const auto whole = continuation_.join(text, "rocblas-bench");
-    if (!whole) {
-      records.skip("continued");
-    } else if (trim(*whole).starts_with('#')) {
-      records.skip("comment");
-    } else if (auto calls = calls_in(*whole); !calls.empty()) {
+    if (!script_.is_open() && call_log_.repeat(text, records)) return;
+    const auto whole = script_.read(text, records);
+    if (!whole) return;
+    if (auto calls = calls_in(*whole); !calls.empty()) {
       read_calls(*whole, calls, records);
     } else if (is_housekeeping(text)) {
       records.skip("call without work");
@@ -111,7 +108,7 @@ class RocblasParser {
 
   void finish(BlasRecords& records) {
     table_.finish(records);
-    if (continuation_.is_open()) throw Malformed("command is cut", "it ends with a backslash");
+    script_.finish();
     if (takes_results_ && !table_.has_header()) echoes_.explain_absence("rocblas-bench", records);
   }
 
@@ -195,7 +192,7 @@ class RocblasParser {
   const Setup& setup_;
   bool takes_results_;
   bool has_counts_ = false;  // the current table has counts in place of times
-  Continuation continuation_;
+  Script script_{"rocblas-bench"};
   CallLog call_log_;
   std::set<std::string> with_default_iters_;
   Machine machine_;
