@@ -14,8 +14,12 @@ Groups::Groups(const Binder& binder, const std::vector<std::string>& by) : times
   names.insert(names.end(), {"scope?", "event?"});
   key_columns_ = input.read_keys(names, "by");
   for (std::size_t position = 0; position < key_columns_.size(); ++position) {
-    const std::string& name = input[key_columns_[position].column].name;
-    if (name == "scope" || name == "event") part_keys_.push_back(position);
+    const Field& key = input[key_columns_[position].column];
+    if (key.name == "scope" || key.name == "event") part_keys_.push_back(position);
+    if (key.fold != Fold::sum) continue;
+    binder.stage().warn(in_quotes(key.name) +
+                        " is a key, so it is not added up, and later totals of it are too small; "
+                        "group by a copy made with derive and fold = \"same\"");
   }
   for (const std::string& name : by) key_meaning_ += name + '\n';
 }

@@ -165,6 +165,10 @@ TEST(Aggregate, ExplainsBadColumns) {
   }
 }
 
+TEST(Aggregate, WarnsOfAKeyThatWouldBeAddedUp) {
+  EXPECT_THAT(aggregated("calls\n2\n2\n", "by = ['calls']").err, HasSubstr("'calls' is a key"));
+}
+
 TEST(Aggregate, FailsRatherThanOverflow) {
   EXPECT_EQ(aggregated("calls\n4000000000000000000\n4000000000000000000\n", "").status, 1);
   EXPECT_EQ(aggregated("x\n9000000000000000000\n9000000000000000000\n", "columns = ['s = sum(x)']")
