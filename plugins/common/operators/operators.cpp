@@ -26,7 +26,7 @@ constexpr Kind kinds[]{
      "conv3dtranspose convolutiontranspose convolutiontransposed convolution2dtransposebias "
      "convolutionbackpropdata groupconvolutionbackpropdata"},
     {"matmul",
-     "matmul mm bmm addmm addbmm baddbmm mv addmv intmm scaledmm addmmactivation linear "
+     "matmul mm bmm addmm addbmm baddbmm mv addmv dot intmm scaledmm addmmactivation linear "
      "lineardynamic "
      "linearrelu linearpointwise gemm qgemm qlinear fullyconnected fullyconnectedcompressed "
      "dynamicfullyconnected "

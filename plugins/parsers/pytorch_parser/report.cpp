@@ -45,11 +45,11 @@ class Report {
     trace::RecordWriter writer(records_);
     for (const HostCall& call : host_.calls) {
       // Launching a convolution is not doing it.
-      const bool has_work = does_its_work(call) && !call.launches && !lacks_kernels_;
+      const bool has_work = does_its_work(call) && !call.launches;
       const auto make = [&] {
         OperatorKernel kernel = describe(call, has_work);
         kernel.scope = ending_.scope(devices_.empty() ? "" : "host");
-        kernel.engine = "cpu";
+        if (!lacks_kernels_) kernel.engine = "cpu";
         return kernel;
       };
       writer.add({call.outer, call.inner, call.work, Id{has_work}}, make,

@@ -240,6 +240,7 @@ constexpr Recipe compute_recipes[]{
     {"mm", product, 0, 0, false},
     {"bmm", product, 0, 0, false},
     {"mv", product, 0, 0, false},
+    {"dot", product, 0, 0, false},
     {"_int_mm", product, 0, 0, false},
     {"_scaled_mm", product, 0, 0, false},
     {"addmm", product, 1, 0, false},
