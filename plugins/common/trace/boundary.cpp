@@ -9,8 +9,8 @@ namespace perfhost::trace {
 namespace {
 
 /// Removes white space, and then `token` if it is next.
-bool consume_token(std::string_view& text, char token) {
-  consume_while(text, is_space);
+inline bool consume_token(std::string_view& text, char token) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   if (!text.starts_with(token)) return false;
   text.remove_prefix(1);
   return true;

@@ -2,6 +2,8 @@
 
 #include <simdjson.h>
 
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <optional>
@@ -41,33 +43,22 @@ std::optional<std::int64_t> to_ns(std::string_view microseconds, std::int64_t mo
 }
 
 /// `raw` points after the opening quote of a key, in padded text.
-inline bool is_key(const char* raw, std::string_view key) {
+bool is_key(const char* raw, std::string_view key) {
   return raw[key.size()] == '"' && std::memcmp(raw, key.data(), key.size()) == 0;
 }
 
+[[gnu::noinline]] bool unescape(ondemand::value& value, std::string_view& text) {
+  return !value.get_string().get(text);
+}
+
 template <class Container>
-bool read_json(ondemand::value& value, std::string_view& text) {
+[[gnu::noinline]] bool read_json(ondemand::value& value, std::string_view& text) {
   Container container;
   return !value.get(container) && !container.raw_json().get(text);
 }
 
-/// The content of a string, and the JSON text of anything else.
-inline bool read_text(ondemand::value& value, std::string_view& text) {
-  text = trim(value.raw_json_token());
-  if (text.empty()) return false;
-  switch (text.front()) {
-    case '"':
-      if (text.size() < 2 || text.back() != '"') return false;
-      text = text.substr(1, text.size() - 2);
-      return text.find('\\') == std::string_view::npos || !value.get_string().get(text);
-    case '[': return read_json<ondemand::array>(value, text);
-    case '{': return read_json<ondemand::object>(value, text);
-    default: return true;
-  }
-}
-
 /// Calls `read(key, value)` for each field, until it returns false. False unless all were read.
-inline bool read_fields(auto&& holder, auto&& read) {
+bool read_fields(auto&& holder, auto&& read) {
   ondemand::object object;
   if (holder.get_object().get(object)) return false;
   for (auto result : object) {
@@ -81,12 +72,17 @@ inline bool read_fields(auto&& holder, auto&& read) {
 
 class Decoder::Parser {
  public:
-  explicit Parser(std::span<const std::string_view> arguments) : arguments_(arguments) {}
+  explicit Parser(std::span<const std::string_view> arguments) : arguments_(arguments) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      starting_with_[static_cast<unsigned char>(arguments[i].front())] |= 1U << i;
+    }
+  }
 
-  Verdict decode(std::string_view json, Event& event) {
+  [[gnu::flatten]] Verdict decode(std::string_view json, Event& event) {
     ondemand::document document;
     if (!open(json, document)) return Verdict::invalid;
 
+    has_escapes_ = json.find('\\') != std::string_view::npos;
     event = {};
     std::string_view phase;
     std::string_view start;
@@ -121,15 +117,35 @@ class Decoder::Parser {
     };
     const simdjson::error_code error = iterate(json.data(), json.size());
     if (error != simdjson::UTF8_ERROR) return error == simdjson::SUCCESS;
-    mended_ = to_utf8(json);
-    mended_.append(padding, ' ');
+    mend(json);
     return iterate(mended_.data(), mended_.size() - padding) == simdjson::SUCCESS;
+  }
+
+  [[gnu::noinline]] void mend(std::string_view latin1) {
+    mended_ = to_utf8(latin1).append(padding, ' ');
+  }
+
+  /// The content of a string, and the JSON text of anything else.
+  bool read_text(ondemand::value& value, std::string_view& text) const {
+    std::string_view token = value.raw_json_token();
+    while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
+    if (token.starts_with('"')) {
+      if (token.size() < 2 || token.back() != '"') return false;
+      text = {token.data() + 1, token.size() - 2};
+      return !has_escapes_ || unescape(value, text);
+    }
+    if (token.starts_with('[')) return read_json<ondemand::array>(value, text);
+    if (token.starts_with('{')) return read_json<ondemand::object>(value, text);
+    text = token;
+    return !token.empty();
   }
 
   bool read_arguments(ondemand::value& arguments, Event& event) const {
     if (!arguments.raw_json_token().starts_with('{')) return true;
     return read_fields(arguments, [&](const char* key, ondemand::value& value) {
-      for (std::size_t i = 0; i < arguments_.size(); ++i) {
+      for (unsigned left = starting_with_[static_cast<unsigned char>(*key)]; left != 0;
+           left &= left - 1) {
+        const int i = std::countr_zero(left);
         if (is_key(key, arguments_[i])) return read_text(value, event.arguments[i]);
       }
       return true;
@@ -137,8 +153,10 @@ class Decoder::Parser {
   }
 
   std::span<const std::string_view> arguments_;
+  std::array<unsigned, 256> starting_with_{};  // a bit for each argument with that first letter
   ondemand::parser parser_;
   std::string mended_;
+  bool has_escapes_ = false;
 };
 
 Decoder::Decoder(std::span<const std::string_view> arguments)

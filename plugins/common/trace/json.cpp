@@ -35,8 +35,11 @@ Json to_tree(simdjson::dom::element element) {
     for (const auto [key, value] : object) json.items.emplace_back(to_tree(value)).key = key;
   } else if (element.is_string()) {
     json.text = element.get_string().value_unsafe();
+    json.integer = to_whole(json.text);
   } else if (element.is_int64()) {
     json.integer = element.get_int64().value_unsafe();
+  } else if (element.is_double()) {
+    json.integer = to_whole(simdjson::minify(element));
   }
   return json;
 }

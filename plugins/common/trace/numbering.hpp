@@ -1,6 +1,7 @@
 // Traces repeat themselves, so what repeats is kept once and events hold its number.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -11,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 namespace perfhost::trace {
 
@@ -21,21 +23,42 @@ inline constexpr Id no_id = std::numeric_limits<Id>::max();
 template <class Value>
 class Numbered {
  public:
+  Numbered() = default;
+  Numbered(const Numbered&) = delete;
+  Numbered& operator=(const Numbered&) = delete;
+
   Id find_or_add(std::string_view key, auto&& make) {
-    if (const auto found = ids_.find(key); found != ids_.end()) return found->second;
-    values_.push_back(make());
-    return ids_.emplace(key, static_cast<Id>(values_.size() - 1)).first->second;
+    if (last_ != nullptr && last_->first == key) return last_->second;
+    auto found = ids_.find(key);
+    if (found == ids_.end()) {
+      values_.push_back(make());
+      found = ids_.emplace(key, static_cast<Id>(values_.size() - 1)).first;
+    }
+    last_ = &*found;
+    return found->second;
   }
 
   Id find_or_add(std::initializer_list<std::string_view> parts, auto&& make) {
-    key_.clear();
-    for (const std::string_view part : parts) key_.append(part) += '\0';
-    return find_or_add(key_, make);
+    std::size_t size = parts.size();
+    for (const std::string_view part : parts) size += part.size();
+    if (key_.size() < size) key_.resize(size);
+    char* end = key_.data();
+    for (const std::string_view part : parts) {
+      end = std::copy(part.begin(), part.end(), end);
+      *end++ = '\0';
+    }
+    return find_or_add(std::string_view(key_.data(), size), make);
   }
 
   Value& operator[](Id id) { return values_[id]; }
   const Value& operator[](Id id) const { return values_[id]; }
   std::size_t size() const { return values_.size(); }
+
+  void clear() {
+    ids_.clear();
+    values_.clear();
+    last_ = nullptr;
+  }
 
  private:
   struct Hash {
@@ -44,6 +67,7 @@ class Numbered {
   };
 
   std::unordered_map<std::string, Id, Hash, std::equal_to<>> ids_;
+  const std::pair<const std::string, Id>* last_ = nullptr;
   std::deque<Value> values_;
   std::string key_;
 };
@@ -56,7 +80,7 @@ class RecordWriter {
 
   /// `key` stands for all that `make()` depends on.
   void add(std::initializer_list<Id> key, auto&& make, const CallRow& call) {
-    if (kernels_.size() == most_kernels) kernels_ = {};
+    if (kernels_.size() == most_kernels) kernels_.clear();
     const std::string_view bytes(reinterpret_cast<const char*>(key.begin()),
                                  key.size() * sizeof(Id));
     Known& known = kernels_[kernels_.find_or_add(bytes, [&] { return Known{make(), {}}; })];

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <perfhost/number.hpp>
 #include <tuple>
 
 #include "common/trace/nest.hpp"
@@ -43,7 +42,7 @@ Profile::Profile(const Options& options)
 void Profile::add(const trace::Event& event, NodeRecords& records) {
   ++event_count_;
   const std::string_view name = event.name;
-  const bool is_node = event.category == "Node" && name.ends_with(node_suffix);
+  const bool is_node = name.ends_with(node_suffix);
   if (is_node || event.category == "Kernel") {
     if (!wants_nodes_) return records.skip("execution");
     is_node ? add_node(event, name.substr(0, name.size() - node_suffix.size())) : add_kernel(event);
@@ -66,7 +65,7 @@ void Profile::add_node(const trace::Event& event, std::string_view name) {
     NodeKernel kernel = describe_node(arguments[op_name], arguments[inputs], arguments[outputs]);
     kernel.name = name;
     kernel.impl = arguments[provider];
-    kernel.node_index = to_int(index);
+    kernel.node_index = trace::to_whole(index);
     return kernel;
   };
   const Id node = nodes_.find_or_add(

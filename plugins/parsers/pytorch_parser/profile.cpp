@@ -1,7 +1,5 @@
 #include "profile.hpp"
 
-#include <perfhost/number.hpp>
-
 namespace perfhost::pytorch {
 namespace {
 
@@ -55,10 +53,10 @@ void Profile::emit(const trace::Ending& ending, OperatorRecords& records) {
 
 void Profile::add_host_event(const trace::Event& event, Role role) {
   const std::int64_t link = role == Role::runtime
-                                ? to_int(event.arguments[correlation]).value_or(no_link)
+                                ? trace::to_whole(event.arguments[correlation]).value_or(no_link)
                                 : external_id_of(event);
   const Id thread = events_.threads.find_or_add({event.process, event.thread},
-                                                [&] { return to_int(event.thread); });
+                                                [&] { return trace::to_whole(event.thread); });
   events_.host.push_back({event.start_ns, event.start_ns + event.duration_ns, event.line, link,
                           signature_of(event, role), thread});
 }
@@ -69,10 +67,10 @@ void Profile::add_device_event(const trace::Event& event) {
   const std::string_view stream_id = arguments[stream].empty() ? event.thread : arguments[stream];
   events_.device.push_back(
       {event.start_ns, event.duration_ns, event.line,
-       to_int(arguments[correlation]).value_or(no_link), external_id_of(event),
+       trace::to_whole(arguments[correlation]).value_or(no_link), external_id_of(event),
        events_.kernel_names.find_or_add(event.name, [&] { return std::string(event.name); }),
        events_.streams.find_or_add({device_id, stream_id}, [&] {
-         return Stream{to_int(device_id).value_or(0), to_int(stream_id)};
+         return Stream{trace::to_whole(device_id).value_or(0), trace::to_whole(stream_id)};
        })});
 }
 
@@ -95,7 +93,8 @@ Id Profile::signature_of(const trace::Event& event, Role role) {
 
 std::int64_t Profile::external_id_of(const trace::Event& event) {
   const std::string_view current = event.arguments[external_id];
-  return to_int(current.empty() ? event.arguments[old_external_id] : current).value_or(no_link);
+  return trace::to_whole(current.empty() ? event.arguments[old_external_id] : current)
+      .value_or(no_link);
 }
 
 }  // namespace perfhost::pytorch

@@ -139,8 +139,8 @@ TEST(TraceReader, LimitsDepthAndSize) {
 }
 
 TEST(TraceJson, ReadsListsWithALastComma) {
-  const trace::Json json = trace::parse_json(R"([{"float":[4, 2]}, {"int":[-1]},])");
-  EXPECT_THAT(json[0].member("float").sizes().value(), ElementsAre(4, 2));
+  const trace::Json json = trace::parse_json(R"([{"float":[4, 2.0, "3"]}, {"int":[-1]},])");
+  EXPECT_THAT(json[0].member("float").sizes().value(), ElementsAre(4, 2, 3));
   EXPECT_FALSE(json[1][0].sizes());
   EXPECT_TRUE(json[2].items.empty());
   EXPECT_TRUE(trace::parse_json("[1 2]").items.empty());

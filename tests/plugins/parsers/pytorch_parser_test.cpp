@@ -254,4 +254,29 @@ TEST(PytorchParser, AgreesWithTheSelfTimesOfPytorchsTables) {
   }
 }
 
+// The figures come from adding up the traces' own events with Python's json module.
+TEST(PytorchParser, AccountsForAllDeviceTimeInPublicTraces) {
+  SKIP_WITHOUT_SHARED();
+  struct Case {
+    const char* name;
+    double events;
+    double total_ms;
+    double unattributed_ms;
+  };
+  for (const Case& each : {Case{"a100_alexnet_no_shapes", 98, 66.203, 0},
+                           Case{"a100_triton", 1, 0.00176, 0},
+                           Case{"mi300_resnet_train", 3653, 100.230072, 31.834405},
+                           Case{"rocm_vllm_graph_replay", 434, 10.717708, 10.388482},
+                           Case{"v100_resnet50_2021_categories", 9258, 612.158, 0}}) {
+    SCOPED_TRACE(each.name);
+    const Table device =
+        run_on_file(stage("auto") + stage("filter", R"(where = "scope == 'device'")"),
+                    shared(fmt::format("data/public/pytorch/{}.json.gz", each.name)), {"--strict"})
+            .csv();
+    EXPECT_EQ(device.sum("kernels"), each.events);
+    EXPECT_NEAR(device.sum("time_ms"), each.total_ms, 1e-6);
+    EXPECT_NEAR(device.where("op", "unattributed").sum("time_ms"), each.unattributed_ms, 1e-6);
+  }
+}
+
 }  // namespace perfhost::test::pytorch_parser_test
