@@ -78,7 +78,7 @@ class Report {
   }
 
   void remark() const {
-    if (host_.calls.empty() && device_.calls.empty()) {
+    if (host_.calls.empty() && device_.calls.empty() && !ending_.is_cut) {
       records_.warn_at(0,
                        "the trace has no operators or kernels; check that the profiler's schedule "
                        "reached an active step");
@@ -90,9 +90,10 @@ class Report {
     }
     if (device_.unattributed_ns > notable_share * device_.total_ns) {
       records_.note(
-          fmt::format("{:.0f}% of the device time has no operator in the trace, as when a graph is "
-                      "replayed; its op is 'unattributed', and its name is the kernel's",
-                      100 * device_.unattributed_ns / device_.total_ns),
+          fmt::format(
+              "{:.0f}% of the device time has the op 'unattributed': kernels of replayed graphs, "
+              "or launched before the recording began",
+              100 * device_.unattributed_ns / device_.total_ns),
           "unattributed");
     }
     if (device_.total_ns > (1 + notable_share) * device_.busy_ns) {

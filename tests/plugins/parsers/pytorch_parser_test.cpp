@@ -217,11 +217,35 @@ TEST(PytorchParser, NeverShowsOtherMetadata) {
   }
 }
 
-// The figures are those of PyTorch's FlopCounterMode, from data/recorded/TRUTH.tsv.
 double macs_per_step(const Table& records, std::string_view kind) {
   return records.where("op", kind).sum("macs") / records.number(0, "iterations");
 }
 
+// The sample is three training steps under PyTorch 2.10. The flops are those of its
+// FlopCounterMode, and the table is its key_averages().
+TEST(PytorchParser, AgreesWithPytorchOnTheSample) {
+  const std::string path = sample("pytorch_training.json.gz");
+  const Table work = run_on_file(with_work, path, {"--strict"}).csv();
+  const auto convolution_flops = [](const Table& records) {
+    return 2 * (macs_per_step(records, "convolution") + macs_per_step(records, "deconvolution"));
+  };
+  EXPECT_EQ(convolution_flops(work.where("direction", "forward")), 107216896);
+  EXPECT_EQ(convolution_flops(work.where("native_op", "aten::convolution_backward")), 212074496);
+  EXPECT_EQ(2 * macs_per_step(work, "matmul"), 33554432 + 25165824 + 67108864);
+
+  const Table records = run_on_file(self_times, path).csv();
+  const Table averages(
+      read_file(source_path("tests/plugins/parsers/pytorch_training_averages.tsv")), '\t');
+  for (std::size_t row = 0; row < averages.size(); ++row) {
+    const std::string& name = averages.text(row, "name");
+    EXPECT_NEAR(1000 * records.where("native_op", name).sum("time_ms"),
+                averages.number(row, "self_cpu_us"), 0.001)
+        << name;
+  }
+  EXPECT_NEAR(1000 * records.sum("time_ms"), averages.sum("self_cpu_us"), 0.01);
+}
+
+// The figures are those of PyTorch's FlopCounterMode, from data/recorded/TRUTH.tsv.
 TEST(PytorchParser, CountsTheWorkOfRecordedModels) {
   SKIP_WITHOUT_SHARED();
   const Table resnet =
@@ -263,11 +287,11 @@ TEST(PytorchParser, AccountsForAllDeviceTimeInPublicTraces) {
     double total_ms;
     double unattributed_ms;
   };
-  for (const Case& each : {Case{"a100_alexnet_no_shapes", 98, 66.203, 0},
-                           Case{"a100_triton", 1, 0.00176, 0},
-                           Case{"mi300_resnet_train", 3653, 100.230072, 31.834405},
-                           Case{"rocm_vllm_graph_replay", 434, 10.717708, 10.388482},
-                           Case{"v100_resnet50_2021_categories", 9258, 612.158, 0}}) {
+  for (const Case& each :
+       {Case{"a100_alexnet_no_shapes", 98, 66.203, 0}, Case{"a100_triton", 1, 0.00176, 0},
+        Case{"mi300_resnet_train", 3653, 100.230072, 31.834405},
+        Case{"rocm_vllm_graph_replay", 434, 10.717708, 10.388482},
+        Case{"v100_resnet50_2021_categories", 9258, 612.158, 0}}) {
     SCOPED_TRACE(each.name);
     const Table device =
         run_on_file(stage("auto") + stage("filter", R"(where = "scope == 'device'")"),
