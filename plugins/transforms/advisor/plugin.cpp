@@ -94,6 +94,10 @@ stays silent.)"};
     } else if (writer.rows() == 0) {
       stage_.note("no rule found anything to fix");
     }
+    const auto has_roof = [](const Details& details) { return details.ideal_ms.has_value(); };
+    if (!runs.empty() && std::none_of(details_.begin(), details_.end(), has_roof)) {
+      stage_.note("no layer has a roof, for want of shapes or a device, so none was rated");
+    }
     stage_.emit(writer.finish());
   }
 

@@ -18,6 +18,12 @@ void add_to_step(Step& step, const Layer& layer, const Details& details) {
   step.ideal_ms += details.ideal_ms.value_or(0) * calls;
   step.flops += details.flops.value_or(0) * calls;
   step.bytes += details.bytes.value_or(0) * calls;
+
+  // Each shape may have run only once, so take the minimum of time per work instead.
+  const double work = details.flops.value_or(details.bytes.value_or(0));
+  if (work <= 0) return;
+  step.best_pace = std::min(step.best_pace.value_or(layer.best_ms / work), layer.best_ms / work);
+  if (step.variants > 1) step.ms = *step.best_pace * (details.flops ? step.flops : step.bytes);
 }
 
 Run run_of(const profile::Part& part, const std::vector<Details>& details) {

@@ -44,6 +44,7 @@ struct Step {
   double ideal_ms = 0;
   double flops = 0;
   double bytes = 0;
+  std::optional<double> best_pace;  ///< ms per flop, or else per byte
   std::string rejection;  ///< why the library passed over a better implementation, if it said
   bool is_claimed = false;
 

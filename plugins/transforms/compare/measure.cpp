@@ -26,28 +26,30 @@ Measure measure_one(const profile::Layer& layer, double calls) {
   for (std::size_t i = 2; i < count; ++i) minima[i % 2] = std::min(minima[i % 2], samples[i]);
   const double median =
       (nth_smallest(samples, (count - 1) / 2) + nth_smallest(samples, count / 2)) / 2;
-  const double runner_up = nth_smallest(samples, count < 5 ? 1 : 2) - layer.best_ms;
+  const double runner_up = nth_smallest(samples, count < 5 ? 1 : 2);
+  const auto doubt = [&](double other) { return other > 0 ? best_ms * (1 - (layer.best_ms / other)) : 0; };
   return {.calls = calls,
           .best_ms = best_ms,
           .median_ms = median * calls,
-          .gap_ms = std::fabs(minima[0] - minima[1]) * calls,
-          .runner_up_ms = runner_up * calls,
-          .unsettled_ms = runner_up > 0.1 * layer.best_ms ? best_ms : 0,
+          .gap_ms = doubt(std::max(minima[0], minima[1])),
+          .runner_up_ms = doubt(runner_up),
+          .unsettled_ms = runner_up > 1.1 * layer.best_ms ? best_ms : 0,
           .sampled_ms = best_ms};
 }
 
-double relative(double ms, const Measure& measure) {
-  return measure.best_ms > 0 ? ms / measure.best_ms : 0;
+double relative(double doubt_ms, const Measure& measure) {
+  return measure.best_ms > doubt_ms ? doubt_ms / (measure.best_ms - doubt_ms) : 0;
 }
 
 // The errors of many layers partly cancel, so the whole needs less of a margin than one layer.
 double spread_of_whole(const Measure& run) {
-  return relative(run.is_noisy() ? 1.5 * std::max(run.gap_ms, run.runner_up_ms) : run.gap_ms, run);
+  if (!run.is_noisy()) return relative(run.gap_ms, run);
+  return 2 * relative(std::max(run.gap_ms, run.runner_up_ms), run);
 }
 
 double spread_of_layer(const Measure& layer) {
   if (layer.sampled_ms == 0) return 0;
-  return relative(2 * std::max(layer.gap_ms, clock_tick_ms), layer);
+  return 2 * std::max(relative(layer.gap_ms, layer), clock_tick_ms / layer.best_ms);
 }
 
 }  // namespace

@@ -13,8 +13,10 @@ struct Measure {
   double calls = 0;
   double best_ms = 0;
   double median_ms = 0;
-  double gap_ms = 0;        ///< between the minima of the odd and of the even samples
-  double runner_up_ms = 0;  ///< from the best sample to the third best (of under five, the second)
+  /// Doubt about best_ms: if another sample is r times the best, the true floor may as well be 1/r
+  /// of it. So no layer, however wild, casts doubt on more than its own time.
+  double gap_ms = 0;        ///< from the minima of the odd and of the even samples
+  double runner_up_ms = 0;  ///< from the third-best sample (of under five, the second)
   double unsettled_ms = 0;  ///< the part of best_ms whose runner-up is over 10% behind
   double sampled_ms = 0;    ///< the part of best_ms that has several samples
 

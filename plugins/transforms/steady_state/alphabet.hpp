@@ -9,7 +9,7 @@
 namespace perfhost::steady {
 
 struct KernelFacts {
-  std::string op, native_op, name, direction, shape;
+  std::string engine, op, native_op, name, direction, shape;
 };
 
 /// How much of a kernel must be equal. A model's weights keep their shape when its input changes,

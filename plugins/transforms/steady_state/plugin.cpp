@@ -101,6 +101,7 @@ It holds its input until the end, so put it right after the parser.)"};
       column("source", source);
       column("scope", scope);
       column("event", event);
+      column("engine", engine);
       column("op", op);
       column("native_op", native_op);
       column("name", name);

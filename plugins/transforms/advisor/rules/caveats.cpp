@@ -49,7 +49,7 @@ MaybeFinding noisy_machine(const Run& run) {
   double best_ms = 0;
   double mean_ms = 0;
   for (const Step& step : run.steps) {
-    if (step.layer->calls < 3) continue;
+    if (step.variants > 1 || step.layer->calls < 3) continue;
     best_ms += step.ms;
     mean_ms += step.mean_ms;
   }
