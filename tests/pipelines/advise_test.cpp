@@ -55,7 +55,8 @@ TEST(Advise, BlamesAFallbackOnlyIfItIsSlowAndGivesTheReason) {
   const std::string fallback = convolution(400, 10, "x64:gemm:jit");
   const std::string creation =
       "onednn_verbose,v1,primitive,create:dispatch,convolution,too odd,src/jit_avx2_conv.cpp:1\n"
-      "onednn_verbose,v1,primitive,create:dispatch,convolution,not for this ISA,src/jit_sse41.cpp:2\n" +
+      "onednn_verbose,v1,primitive,create:dispatch,convolution,not for this "
+      "ISA,src/jit_sse41.cpp:2\n" +
       cache_miss(fallback, 1);
   const Table findings = advise(header() + creation + four_times(exec(fallback, 40)));
   expect_only(findings, "slow_fallback", 40 - (10 / 0.65));
@@ -80,7 +81,8 @@ TEST(Advise, TellsACacheThatThrashesFromShapesThatAreNew) {
 }
 
 TEST(Advise, FindsAKernelFarSlowerThanItsPeers) {
-  const std::string peers = repeated(5, [](int i) { return exec(convolution(400, 10 + i), 10 + i); });
+  const std::string peers =
+      repeated(5, [](int i) { return exec(convolution(400, 10 + i), 10 + i); });
   const Table findings = advise(header() + four_times(peers + exec(convolution(400, 9), 60)));
   ASSERT_THAT(findings.column("rule"), ElementsAre("outlier_kernel"));
   EXPECT_NEAR(findings.number(0, "ms_at_stake"), 51, 2);
@@ -89,10 +91,11 @@ TEST(Advise, FindsAKernelFarSlowerThanItsPeers) {
 
 TEST(Advise, PutsCoverageAndNoiseFirst) {
   // The steady calls take 100, 400 and 400 ms of the 2400 from the first start to the last end.
-  const std::string log = repeated(
-      4, [](int i) { return exec_at(1000.0 * i, convolution(400), i == 1 ? 100 : 400); });
+  const std::string log =
+      repeated(4, [](int i) { return exec_at(1000.0 * i, convolution(400), i == 1 ? 100 : 400); });
   const Table findings = advise(header() + log);
-  EXPECT_THAT(findings.column("rule"), ElementsAre("low_coverage", "noisy_machine", "far_from_roof"));
+  EXPECT_THAT(findings.column("rule"),
+              ElementsAre("low_coverage", "noisy_machine", "far_from_roof"));
   EXPECT_NEAR(findings.number(0, "ms_at_stake"), 500, 0.01);
   EXPECT_EQ(findings.text(1, "ms_at_stake"), "");
 }
@@ -115,8 +118,9 @@ TEST(Advise, ReportsADelegateAsOpaqueUnlessItsInsideIsListed) {
 }
 
 TEST(Advise, FindsTilesThatAreMostlyPadding) {
-  expect_only(advise("op,engine,shape,name,time_ms\nmatmul,gpu,64x512:512x256,Cijk_MT256x256x64_X,8\n"),
-              "tile_quantization", 6);
+  expect_only(
+      advise("op,engine,shape,name,time_ms\nmatmul,gpu,64x512:512x256,Cijk_MT256x256x64_X,8\n"),
+      "tile_quantization", 6);
 }
 
 TEST(Advise, RefusesAnUnknownRule) {
@@ -164,11 +168,11 @@ TEST(Advise, FindsEachRecordedFaultWithinAQuarter) {
 TEST(Advise, IsSilentOnRecordingsWithoutTheFault) {
   SKIP_WITHOUT_SHARED();
   const std::pair<const char*, const char*> sound[]{
-      {"resnet50_int8_v2", "weight_reorders"},  {"resnet50_int8_v2", "layout_round_trips"},
-      {"resnet50_int8_v2", "reorder_heavy"},    {"resnet50_v1_ts", "low_coverage"},
-      {"resnet50_v1", "noisy_machine"},         {"ab_resnet18_A2", "isa_capped"},
-      {"mobilenetv2_v2", "cache_thrash"},       {"mobilenetv2_nocache_v2", "dynamic_shapes"},
-      {"conv1d_dynamic_v2", "cache_thrash"},    {"fix_mobilenetv2_malloc", "outlier_kernel"}};
+      {"resnet50_int8_v2", "weight_reorders"}, {"resnet50_int8_v2", "layout_round_trips"},
+      {"resnet50_int8_v2", "reorder_heavy"},   {"resnet50_v1_ts", "low_coverage"},
+      {"resnet50_v1", "noisy_machine"},        {"ab_resnet18_A2", "isa_capped"},
+      {"mobilenetv2_v2", "cache_thrash"},      {"mobilenetv2_nocache_v2", "dynamic_shapes"},
+      {"conv1d_dynamic_v2", "cache_thrash"},   {"fix_mobilenetv2_malloc", "outlier_kernel"}};
   for (const auto& [log, rule] : sound) {
     EXPECT_EQ(recorded(log).where("rule", rule).size(), 0U) << log << rule;
   }

@@ -36,9 +36,7 @@ std::string noisy_at(double time_ms) {
 }
 
 TEST(Compare, GivesEachVerdictAndTheWhole) {
-  const auto iteration = [](std::string lines) {
-    return repeated(4, [&](int) { return lines; });
-  };
+  const auto iteration = [](std::string lines) { return repeated(4, [&](int) { return lines; }); };
   const Compared result = compare(
       header() + iteration(exec(convolution(8), 1) + exec(convolution(16), 2) +
                            exec(reorder("ab", "ba", "2x2"), 1) + exec(convolution(8), 4) +
@@ -89,8 +87,9 @@ TEST(Compare, LetsNoNoiseHideAFarLargerRegression) {
 }
 
 TEST(Compare, UsesTheThresholdAloneOnSingleSamplesAndWeighsByCalls) {
-  const Compared result = compare("op,shape,time_ms,calls\nmatmul,2x2:2x2,1,90\nmatmul,4x4:4x4,1,10\n",
-                                  "op,shape,time_ms,calls\nmatmul,4x4:4x4,1.5,10\nmatmul,2x2:2x2,1,90\n");
+  const Compared result =
+      compare("op,shape,time_ms,calls\nmatmul,2x2:2x2,1,90\nmatmul,4x4:4x4,1,10\n",
+              "op,shape,time_ms,calls\nmatmul,4x4:4x4,1.5,10\nmatmul,2x2:2x2,1,90\n");
   EXPECT_THAT(result.rows().column("verdict"), ElementsAre("same", "slower", "same"));
   EXPECT_THAT(result.rows().column("delta_ms"), ElementsAre("0", "5", "5"));
   EXPECT_NEAR(result.total().number(0, "ratio"), 1.05, 1e-9);
@@ -174,9 +173,11 @@ TEST(Compare, FindsRecordedRegressions) {
   SKIP_WITHOUT_SHARED();
   EXPECT_EQ(recorded("ab_resnet18_A1", "ab_resnet18_avx").status, 3);
   EXPECT_EQ(recorded("fix_mobilenetv2_malloc", "fix_mobilenetv2_base").status, 3);
-  EXPECT_EQ(
-      recorded("ab_resnet18_A1", "ab_resnet18_sse41").convolutions().where("verdict", "slower").size(),
-      20U);
+  EXPECT_EQ(recorded("ab_resnet18_A1", "ab_resnet18_sse41")
+                .convolutions()
+                .where("verdict", "slower")
+                .size(),
+            20U);
 }
 
 TEST(Compare, PairsRecordedConvolutionsAcrossLayouts) {

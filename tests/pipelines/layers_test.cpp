@@ -13,10 +13,10 @@ Result layers(const std::string& input, std::string_view piped, Words more = {"-
 }
 
 TEST(Layers, GivesARowPerPositionWithTheLossOfOneIteration) {
-  const std::string log = header() + repeated(4, [](int i) {
-                            return exec(convolution(400), 23 - i) + exec(convolution(8)) +
-                                   exec(convolution(400), 40);
-                          });
+  const std::string log =
+      header() + repeated(4, [](int i) {
+        return exec(convolution(400), 23 - i) + exec(convolution(8)) + exec(convolution(400), 40);
+      });
   const Table rows = layers("-", log).csv();
   EXPECT_THAT(rows.column("position"), ElementsAre("1", "2", "3"));
   EXPECT_THAT(rows.column("min_ms"), ElementsAre("20", "1", "40"));

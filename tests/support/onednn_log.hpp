@@ -33,8 +33,9 @@ inline std::string matmul(std::string_view shape, std::string_view engine = "cpu
 }
 
 inline std::string reorder(std::string_view from, std::string_view to, std::string_view shape) {
-  return fmt::format("cpu,reorder,jit:uni,undef,src:f32::blocked:{}::f0 dst:f32::blocked:{}::f0,,,{}",
-                     from, to, shape);
+  return fmt::format(
+      "cpu,reorder,jit:uni,undef,src:f32::blocked:{}::f0 dst:f32::blocked:{}::f0,,,{}", from, to,
+      shape);
 }
 
 inline std::string exec(std::string_view kernel, double time_ms = 1) {

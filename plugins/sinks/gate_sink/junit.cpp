@@ -17,36 +17,25 @@ std::string xml_line(std::string_view line) {
       continue;
     }
     switch (rest.front()) {
-    case '&':
-      escaped += "&amp;";
-      break;
-    case '<':
-      escaped += "&lt;";
-      break;
-    case '>':
-      escaped += "&gt;";
-      break;
-    case '"':
-      escaped += "&quot;";
-      break;
-    default:
-      escaped += rest.front();
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      default: escaped += rest.front();
     }
     rest.remove_prefix(1);
   }
   return escaped;
 }
 
-} // namespace
+}  // namespace
 
-std::string junit_xml(const Outcome &outcome) {
+std::string junit_xml(const Outcome& outcome) {
   const bool failed = !outcome.faults.empty();
-  std::string result =
-      fmt::format("<system-out>{}</system-out>", xml_line(outcome.summary));
+  std::string result = fmt::format("<system-out>{}</system-out>", xml_line(outcome.summary));
   if (failed) {
     result = fmt::format("<failure message=\"{}\">", xml_line(outcome.summary));
-    for (const std::string_view line : split(outcome.faults, '\n'))
-      result += xml_line(line) + '\n';
+    for (const std::string_view line : split(outcome.faults, '\n')) result += xml_line(line) + '\n';
     result += "</failure>";
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -61,4 +50,4 @@ std::string junit_xml(const Outcome &outcome) {
                      failed ? 1 : 0, xml_line(outcome.title), result);
 }
 
-} // namespace perfhost::gate
+}  // namespace perfhost::gate

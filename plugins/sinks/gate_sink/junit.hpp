@@ -8,11 +8,10 @@ namespace perfhost::gate {
 struct Outcome {
   std::string title;
   std::string summary;
-  std::string
-      faults; ///< a line for each record at fault; empty if the check passed
+  std::string faults;  ///< a line for each record at fault; empty if the check passed
 };
 
 /// A suite with the one test case.
-std::string junit_xml(const Outcome &outcome);
+std::string junit_xml(const Outcome& outcome);
 
-} // namespace perfhost::gate
+}  // namespace perfhost::gate

@@ -9,10 +9,9 @@
 namespace perfhost::gate {
 
 class GateSink {
-public:
+ public:
   static constexpr About about{
-      "gate_sink",
-      "Fails the run, with exit 3, if a condition holds for any record",
+      "gate_sink", "Fails the run, with exit 3, if a condition holds for any record",
       R"(The records at fault go to standard error, and the other sinks still write their files.
 A null condition is false. So that a gate cannot pass unseen on nothing, it warns if no record
 reached it or if the condition was null for all of them.)"};
@@ -24,9 +23,8 @@ reached it or if the condition was null for all of them.)"};
     std::int64_t limit = 20;
     std::optional<OutputPath> junit;
 
-    void declare(auto &option) {
-      option("where", where, "a record is at fault if this expression holds")
-          .required();
+    void declare(auto& option) {
+      option("where", where, "a record is at fault if this expression holds").required();
       option("title", title, "name of the check; by default the expression");
       option("columns", columns,
              "what to show of a record; by default its place, what it ran and "
@@ -36,26 +34,21 @@ reached it or if the condition was null for all of them.)"};
     }
   };
 
-  GateSink(const Options &options, Binder &binder)
-      : options_(options), stage_(binder.stage()),
-        condition_(
-            expression::Expression::condition(options.where, binder, "where")),
+  GateSink(const Options& options, Binder& binder)
+      : options_(options),
+        stage_(binder.stage()),
+        condition_(expression::Expression::condition(options.where, binder, "where")),
         shown_(exporting::choose_columns(
-            binder, options.columns.empty() ? default_columns(binder.schema())
-                                            : options.columns)) {
-    if (options.limit < 1)
-      throw OptionError("limit", "must be 1 or more");
+            binder, options.columns.empty() ? default_columns(binder.schema()) : options.columns)) {
+    if (options.limit < 1) throw OptionError("limit", "must be 1 or more");
   }
 
-  void consume(const Batch &batch) {
-    const Column condition =
-        condition_.evaluate(batch.select(condition_.reads()));
+  void consume(const Batch& batch) {
+    const Column condition = condition_.evaluate(batch.select(condition_.reads()));
     records_ += batch.rows();
     for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (condition.is_null(row))
-        ++undecided_;
-      if (!expression::holds(condition, row) || ++at_fault_ > options_.limit)
-        continue;
+      if (condition.is_null(row)) ++undecided_;
+      if (!expression::holds(condition, row) || ++at_fault_ > options_.limit) continue;
       faults_ += (faults_.empty() ? "" : "\n") + show(batch, row);
     }
   }
@@ -63,57 +56,48 @@ reached it or if the condition was null for all of them.)"};
   void finish() {
     if (at_fault_ > options_.limit)
       faults_ += fmt::format("\nand {} more", at_fault_ - options_.limit);
-    const std::string title =
-        printable(options_.title.value_or(options_.where));
-    const std::string summary =
-        fmt::format("{}: {} of {} records at fault",
-                    at_fault_ > 0 ? "failed" : "passed", at_fault_, records_);
-    if (options_.junit)
-      stage_.output(*options_.junit) << junit_xml({title, summary, faults_});
+    const std::string title = printable(options_.title.value_or(options_.where));
+    const std::string summary = fmt::format(
+        "{}: {} of {} records at fault", at_fault_ > 0 ? "failed" : "passed", at_fault_, records_);
+    if (options_.junit) stage_.output(*options_.junit) << junit_xml({title, summary, faults_});
 
     if (at_fault_ > 0) {
       stage_.fail_check(fmt::format("'{}' {}\n{}", title, summary, faults_));
     } else if (undecided_ == records_) {
-      stage_.warn(fmt::format("'{}' checked nothing: {}", title,
-                              records_ == 0 ? "no record reached it"
-                                            : "it is null for every record"));
+      stage_.warn(
+          fmt::format("'{}' checked nothing: {}", title,
+                      records_ == 0 ? "no record reached it" : "it is null for every record"));
     } else {
       stage_.note(fmt::format("'{}' {}", title, summary));
     }
   }
 
-private:
-  std::vector<std::string> default_columns(const Schema &schema) const {
+ private:
+  std::vector<std::string> default_columns(const Schema& schema) const {
     std::vector<std::string> names;
-    for (const char *name :
-         {"source", "line", "scope", "rule", "op", "name", "shape"}) {
-      if (find_column(schema, name))
-        names.emplace_back(name);
+    for (const char* name : {"source", "line", "scope", "rule", "op", "name", "shape"}) {
+      if (find_column(schema, name)) names.emplace_back(name);
     }
     for (const std::size_t column : condition_.reads()) {
-      if (column != no_column)
-        names.push_back(schema[column].name);
+      if (column != no_column) names.push_back(schema[column].name);
     }
     return names;
   }
 
-  std::string show(const Batch &batch, std::size_t row) const {
+  std::string show(const Batch& batch, std::size_t row) const {
     std::string line;
-    for (const exporting::Chosen &column : shown_) {
+    for (const exporting::Chosen& column : shown_) {
       const Value value = batch[column.index].value(row);
-      if (value.is_null())
-        continue;
-      const std::string text = value.type() == Type::real
-                                   ? fmt::format("{:.6g}", value.real())
-                                   : to_string(value);
-      line += fmt::format("{}{}={}", line.empty() ? "" : "  ",
-                          column.field.name, text);
+      if (value.is_null()) continue;
+      const std::string text =
+          value.type() == Type::real ? fmt::format("{:.6g}", value.real()) : to_string(value);
+      line += fmt::format("{}{}={}", line.empty() ? "" : "  ", column.field.name, text);
     }
     return line.empty() ? "(all null)" : printable(line);
   }
 
   Options options_;
-  Stage &stage_;
+  Stage& stage_;
   expression::Expression condition_;
   std::vector<exporting::Chosen> shown_;
   std::size_t records_ = 0;
@@ -122,6 +106,6 @@ private:
   std::string faults_;
 };
 
-} // namespace perfhost::gate
+}  // namespace perfhost::gate
 
 PERFHOST_SINK(perfhost::gate::GateSink)

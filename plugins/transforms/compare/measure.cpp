@@ -27,7 +27,9 @@ Measure measure_one(const profile::Layer& layer, double calls) {
   const double median =
       (nth_smallest(samples, (count - 1) / 2) + nth_smallest(samples, count / 2)) / 2;
   const double runner_up = nth_smallest(samples, count < 5 ? 1 : 2);
-  const auto doubt = [&](double other) { return other > 0 ? best_ms * (1 - (layer.best_ms / other)) : 0; };
+  const auto doubt = [&](double other) {
+    return other > 0 ? best_ms * (1 - (layer.best_ms / other)) : 0;
+  };
   return {.calls = calls,
           .best_ms = best_ms,
           .median_ms = median * calls,

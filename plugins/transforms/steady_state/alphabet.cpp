@@ -41,8 +41,9 @@ Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail) {
   Alphabet alphabet;
   std::unordered_map<std::string, std::int32_t> known;
   for (const KernelFacts& kernel : kernels) {
-    std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", kernel.engine, kernel.op, kernel.native_op, kernel.name,
-                                  kernel.direction, lasting_sizes(kernel, detail));
+    std::string key =
+        fmt::format("{}\n{}\n{}\n{}\n{}\n{}", kernel.engine, kernel.op, kernel.native_op,
+                    kernel.name, kernel.direction, lasting_sizes(kernel, detail));
     const auto next = static_cast<std::int32_t>(known.size());
     alphabet.problem.push_back(known.try_emplace(std::move(key), next).first->second);
   }

@@ -102,14 +102,13 @@ class Marker {
 
 std::optional<Run> longest_run(Symbols symbols) {
   Run best;
-  const auto is_longest = [&](const Run& run) {
-    if (run.length() > best.length()) best = run;
-    return best.length() * 10 >= symbols.size() * 9;
-  };
-  for (const std::size_t percent : {100, 95, 90, 75, 50, 25}) {
-    if (is_longest(run_through(symbols, symbols.size() * percent / 100))) break;
+  for (const std::size_t percent : {100, 95, 90, 75, 50, 25, 0}) {
+    const std::size_t to_beat = best.length() * 3 / 2;
+    if (to_beat >= symbols.size()) break;
+    const Run run = percent > 0 ? run_through(symbols, symbols.size() * percent / 100)
+                                : leading_run(symbols.begin(), symbols.size());
+    if (run.length() > to_beat) best = run;
   }
-  if (!is_longest({})) is_longest(leading_run(symbols.begin(), symbols.size()));
   return best.length() > 0 ? std::optional(best) : std::nullopt;
 }
 
@@ -139,7 +138,11 @@ std::size_t first_boundary(Symbols symbols, const Run& run, const std::vector<bo
     ++lead;
   }
   const bool has_setup = lead < before;
-  const bool end_fits = back(end_offset) <= room;
+  // The log's end marks the boundary, unless set-up would then hold the model's first landmarks.
+  bool end_fits = back(end_offset) <= room;
+  for (std::size_t steps = back(end_offset) + 1; steps <= lead; ++steps) {
+    end_fits = end_fits && !is_landmark[cycle[back(steps)]];
+  }
   return run.begin + (has_setup && end_fits ? end_offset : back(lead));
 }
 

@@ -21,6 +21,7 @@ struct Run {
 };
 
 /// The longest of the runs that touch an end of the sequence or one of a few points within it.
+/// Set-up may repeat too, so an earlier run wins only if it is half as long again.
 std::optional<Run> longest_run(Symbols symbols);
 
 /// Where the first whole iteration of a run begins. A run does not say so itself, since the log may

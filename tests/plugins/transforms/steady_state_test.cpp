@@ -81,6 +81,7 @@ TEST(SteadyState, SetsAsideExtraRecordsAtTheEnd) {
 TEST(SteadyState, KeepsThePhaseOfALogCutInMidIteration) {
   EXPECT_EQ(places("abcd abcd abcd ab"), "123412341234??");
   EXPECT_EQ(places("x abcd abcd abcd abc"), ".123412341234???");
+  EXPECT_EQ(places("x aaabc aaabc aaabc aa"), ".123451234512345??");
 }
 
 TEST(SteadyState, KeepsTheIterationsAroundAStrayRecord) {
@@ -129,9 +130,10 @@ TEST(SteadyState, KeepsScopesAndEventsApart) {
 }
 
 TEST(SteadyState, NumbersTheRowsOfATable) {
-  const Table records = run_on_text(stage("csv_parser") + stage("steady_state"),
-                                    "op,time_ms,calls,iterations\na,1,50,50\na,1,50,50\na,1,100,50\n")
-                            .csv();
+  const Table records =
+      run_on_text(stage("csv_parser") + stage("steady_state"),
+                  "op,time_ms,calls,iterations\na,1,50,50\na,1,50,50\na,1,100,50\n")
+          .csv();
   EXPECT_EQ(places(records), "123");
   EXPECT_THAT(records.column("iterations"), ElementsAre("50", "50", "50"));
 }
@@ -153,6 +155,14 @@ TEST(SteadyState, DoesNotDependOnBatches) {
   for (const char* setting : {"PERFHOST_CHUNK_BYTES=700", "PERFHOST_FLATTEN=1"}) {
     EXPECT_EQ(folder.perfhost({"run", "p.toml", "a.log"}, {}, {setting}).out, whole.out) << setting;
   }
+}
+
+TEST(SteadyState, PrefersTheLaterOfTwoStretchesThatRepeat) {
+  const std::string slow =
+      exec(convolution(8, 10, "ref:any")) + exec(convolution(16, 10, "ref:any"));
+  const std::string fused = exec(convolution(8)) + exec(convolution(16));
+  const std::string log = repeated(7, [&](int i) { return i < 4 ? slow : fused; });
+  EXPECT_EQ(places(run_on_text(stages(label_all), log).csv()), "........121212");
 }
 
 TEST(SteadyState, MatchesEveryRecordedPeriod) {

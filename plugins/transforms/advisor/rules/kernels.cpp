@@ -169,9 +169,14 @@ MaybeFinding outlier_kernel(const Run& run) {
       claims,
       "Far slower for the work than other layers of the same implementation. " +
           cite_largest(claims, remark),
-      "The log cannot show why. Page faults on newly allocated buffers are one cause: try a "
-      "caching allocator, or raise MALLOC_MMAP_THRESHOLD_ and MALLOC_TRIM_THRESHOLD_. Denormal "
-      "numbers are another.");
+      run.first().engine == "gpu"
+          ? "The log cannot show why. Try tuning this size, or padding its leading dimensions: "
+            "strides "
+            "that are a large power of two can collide in memory."
+          : "The log cannot show why. Page faults on newly allocated buffers are one cause: try a "
+            "caching allocator, or raise MALLOC_MMAP_THRESHOLD_ and MALLOC_TRIM_THRESHOLD_. "
+            "Denormal "
+            "numbers are another.");
 }
 
 MaybeFinding far_from_roof(const Run& run) {
