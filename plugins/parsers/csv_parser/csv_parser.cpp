@@ -191,7 +191,7 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
     const HeaderRow& header = layout_.header;
     if (row_.is_blank()) return "blank";
     if (row_.line() < header.line) return "title";
-    if (row_.line() == header.line ||
+    if (row_.line() <= header.last_line ||
         std::ranges::equal(header.headings, row_.cells(), {}, {}, &Cell::text)) {
       return "header";
     }
@@ -232,7 +232,7 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
     switch (type) {
       case Type::text: return Value(unguarded(text));
       case Type::boolean: value = Value(read_boolean(text)); break;
-      case Type::integer: value = Value(read_integer(text, layout_.decimal)); break;
+      case Type::integer: value = Value(read_integer(text, column.decimal)); break;
       case Type::real: value = Value(read_measure(text, column)); break;
     }
     if (!value.is_null() || is_placeholder(unguarded(text))) return value;
@@ -243,10 +243,10 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
                     name_of(type), is_own ? "; the option types sets another" : ""));
   }
 
-  std::optional<double> read_measure(std::string_view text, const SourceColumn& column) const {
-    if (!column.unit) return read_real(text, layout_.decimal);
+  static std::optional<double> read_measure(std::string_view text, const SourceColumn& column) {
+    if (!column.unit) return read_real(text, column.decimal);
     const TimeUnit unit = take_time_unit(text).value_or(*column.unit);
-    const auto time = read_real(text, layout_.decimal);
+    const auto time = read_real(text, column.decimal);
     return time ? std::optional(unit.to_ms(*time)) : std::nullopt;
   }
 

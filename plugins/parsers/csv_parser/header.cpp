@@ -46,6 +46,21 @@ std::vector<Outline> outline(std::string_view head, char delimiter) {
   return rows;
 }
 
+/// Takes `row` for units if it has one of time, or a dash for none, and no cell that could be data.
+void read_units(const Row& row, HeaderRow& header) {
+  const auto is_unit = [](const Cell& cell) { return cell.text == "-" || lone_unit(cell.text); };
+  const auto fits = [&](const Cell& cell) {
+    const std::string_view text = cell.text;
+    return text.empty() || text == "%" || is_unit(cell) || text.starts_with('(') ||
+           text.starts_with('[');
+  };
+  if (std::ranges::none_of(row.cells(), is_unit) || !std::ranges::all_of(row.cells(), fits)) return;
+  header.last_line += 1;
+  for (std::size_t i = 0; i < std::min(header.units.size(), row.cells().size()); ++i) {
+    if (const auto unit = lone_unit(row.cells()[i].text)) header.units[i] = unit;
+  }
+}
+
 /// Nothing if the first of `rows` cannot head the others.
 std::optional<HeaderRow> as_header(std::span<const Outline> rows, char delimiter) {
   const Outline& top = rows.front();
@@ -55,6 +70,7 @@ std::optional<HeaderRow> as_header(std::span<const Outline> rows, char delimiter
   HeaderRow header{.delimiter = delimiter, .line = top.line, .all_quoted = true};
   for (const Cell& cell : std::span(row.cells()).first(top.width)) {
     header.headings.push_back(to_utf8(unguarded(cell.text)));
+    header.units.push_back(unit_of_heading(cell.text));
     if (cell.text.empty()) continue;
     ++header.filled;
     header.all_quoted = header.all_quoted && cell.quoted;
@@ -70,6 +86,8 @@ std::optional<HeaderRow> as_header(std::span<const Outline> rows, char delimiter
       fitting == below.size() && std::ranges::any_of(below, &Outline::has_number);
   if (top.width == 0 || row.is_unclosed() || (top.has_number && header.known == 0)) return {};
   if (fitting * 2 < below.size() && header.known < 2) return {};
+  header.last_line = top.line + row.lines() - 1;
+  if (row.read(text, true)) read_units(row, header);
   return header;
 }
 

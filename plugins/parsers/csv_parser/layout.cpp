@@ -60,7 +60,7 @@ std::vector<Evidence> gather(std::string_view head, bool complete, const HeaderR
   std::vector<Evidence> columns(header.headings.size());
   Row row(header.delimiter);
   while (row.read(head, complete)) {
-    if (row.line() <= header.line || !row.has_width(columns.size())) continue;
+    if (row.line() <= header.last_line || !row.has_width(columns.size())) continue;
     if (std::ranges::equal(header.headings, row.cells(), {}, {}, &Cell::text)) continue;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       weigh(columns[i], row.cells()[i], !header.all_quoted, row.line());
@@ -86,6 +86,7 @@ class Namer {
       if (!name.empty() && suits(i, name)) claim(i, name);
     }
     for (std::size_t i = 0; i < headings_.size(); ++i) offer_as_time(i);
+    for (std::size_t i = 0; i < headings_.size(); ++i) point_out_time(i);
     for (std::size_t i = 0; i < headings_.size(); ++i) keep_heading(i);
   }
 
@@ -116,7 +117,7 @@ class Namer {
     const std::string& heading = headings_[column];
     const Evidence& cells = evidence_[column];
     if (taken_.contains("time_ms") || !names_a_time(heading) || cells.numbers == 0) return;
-    if (!unit_of_heading(heading) && !wishes_.time_unit && cells.with_unit < cells.numbers) {
+    if (!layout_.header.units[column] && !wishes_.time_unit && cells.with_unit < cells.numbers) {
       layout_.assumptions.push_back(
           fmt::format("{} has no unit, so it is not read as time_ms; set the option time_unit to "
                       "s, ms, us or ns",
@@ -125,6 +126,20 @@ class Namer {
       layout_.assumptions.push_back(
           fmt::format("reading {} as time_ms, the time of one call", in_quotes(heading)));
     }
+  }
+
+  /// Whether `Total Time (ns)` is that of one call is for the user to say.
+  void point_out_time(std::size_t column) {
+    const std::string& heading = headings_[column];
+    if (taken_.contains("time_ms") || !layout_.columns[column].name.empty() ||
+        evidence_[column].numbers == 0 || !layout_.header.units[column] ||
+        heading.ends_with("_ms")) {
+      return;
+    }
+    layout_.assumptions.push_back(
+        fmt::format("no heading is read as time_ms; if {} is the time of one call, say so in the "
+                    "option columns",
+                    in_quotes(heading)));
   }
 
   void keep_heading(std::size_t column) {
@@ -186,7 +201,7 @@ void settle_unit(Layout& layout, std::size_t index, const Evidence& cells, const
   const Term* term = find_term(column.name);
   if (term == nullptr || !column.name.ends_with("_ms")) return;
   const bool is_measured = column.name == "time_ms" || column.name == "start_ms";
-  column.unit = is_measured && wishes.time_unit ? wishes.time_unit : unit_of_heading(heading);
+  column.unit = is_measured && wishes.time_unit ? wishes.time_unit : layout.header.units[index];
   if (column.unit) return;
   column.unit = TimeUnit{};
   if (cells.with_unit < cells.numbers) {
@@ -216,8 +231,14 @@ Layout find_layout(std::string_view head, bool complete, const Wishes& wishes) {
     settle_decimal(layout, evidence);
   }
   for (std::size_t i = 0; i < evidence.size(); ++i) {
-    layout.columns[i].type =
-        layout.decimal == '.' ? evidence[i].with_point : evidence[i].with_comma;
+    SourceColumn& column = layout.columns[i];
+    const Evidence& cells = evidence[i];
+    // A column that is known to hold numbers may go its own way, if all its cells agree.
+    const bool is_own_way = !wishes.decimal && find_term(column.name) != nullptr &&
+                            (cells.need_point == 0) != (cells.need_comma == 0);
+    const char own = cells.need_comma > 0 ? ',' : '.';
+    column.decimal = is_own_way ? own : layout.decimal;
+    column.type = column.decimal == '.' ? cells.with_point : cells.with_comma;
     settle_unit(layout, i, evidence[i], wishes);
   }
   return layout;

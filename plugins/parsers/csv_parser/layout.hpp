@@ -30,12 +30,13 @@ struct SourceColumn {
   std::string name;
   std::optional<Type> type;      ///< nothing if no cell tells
   std::optional<TimeUnit> unit;  ///< set for times, of which each cell may also name its own
+  char decimal = '.';
   std::size_t output = no_column;
 };
 
 struct Layout {
   HeaderRow header;
-  char decimal = '.';
+  char decimal = '.';  ///< of most numbers
   std::vector<SourceColumn> columns;
   std::vector<std::string> assumptions;  ///< to tell the user
   std::string fault;                     ///< if not empty, why the input cannot be read

@@ -8,15 +8,19 @@ namespace {
 
 /// Lower case words with one underscore between them.
 std::string snake_case(std::string_view heading) {
-  const auto in_word = [](char c) {
-    return is_letter(c) || is_digit(c) || c == '%' || static_cast<unsigned char>(c) >= 0x80;
-  };
-  std::string name;
-  while (!heading.empty()) {
-    consume_while(heading, [&](char c) { return !in_word(c); });
-    if (!name.empty() && !heading.empty()) name += '_';
-    name += to_lower(consume_while(heading, in_word));
+  std::string spaced = to_lower(heading);
+  for (const std::string_view wide_mark : {"\uFF08", "\uFF09", "\u00A0"}) {
+    for (std::size_t at = 0; (at = spaced.find(wide_mark, at)) != std::string::npos;) {
+      spaced.replace(at, wide_mark.size(), wide_mark.size(), ' ');
+    }
   }
+  const auto is_punctuation = [](char c) {
+    return !is_letter(c) && !is_digit(c) && c != '%' && static_cast<unsigned char>(c) < 0x80;
+  };
+  std::ranges::replace_if(spaced, is_punctuation, ' ');
+  std::string name;
+  for (const std::string_view word : words(spaced))
+    name.append(name.empty() ? "" : "_").append(word);
   return name;
 }
 
@@ -45,6 +49,8 @@ std::optional<TimeUnit> unit_of_heading(std::string_view heading) {
   const std::string name = snake_case(heading);
   return time_unit(name.substr(name.rfind('_') + 1));
 }
+
+std::optional<TimeUnit> lone_unit(std::string_view cell) { return time_unit(snake_case(cell)); }
 
 std::optional<Type> customary_type(std::string_view name) {
   if (name.ends_with("_ms") || name.ends_with("_pct") || is_one_of(name, "eff us_w ratio")) {

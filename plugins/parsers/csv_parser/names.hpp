@@ -20,6 +20,9 @@ bool names_a_time(std::string_view heading);
 /// The unit that ends a heading.
 std::optional<TimeUnit> unit_of_heading(std::string_view heading);
 
+/// The unit that is all of a cell, but for brackets.
+std::optional<TimeUnit> lone_unit(std::string_view cell);
+
 /// The type that shipped stages give a column outside the vocabulary. It settles what the cells
 /// leave open: the type of an empty column, or whether whole numbers are floats or text.
 std::optional<Type> customary_type(std::string_view name);

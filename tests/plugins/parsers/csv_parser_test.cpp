@@ -51,6 +51,10 @@ TEST(CsvParser, GivesTheSameForEachSpelling) {
            "op,time_ms\nadd,\"1234,5\"\nmul,\"0,25\"\n",
            "OP|Time (ms)|\nadd|1234.5|\nmul|0.25|\n",
            "op,Duration [µs]\nadd,1234500\nmul,250\n",
+           "op,Duration \uFF08us\uFF09\nadd,1234500\nmul,250\n",
+           "op,time_ms\n-,\nadd,1234.5\nmul,0.25\n",
+           "op,Duration\n,(us)\nadd,1234500\nmul,250\n",
+           "op;calls;time_ms\nadd;1.0;1234,5\nmul;1.2E+01;0,25\n",
            "op,time\nadd,1.2345 s\nmul,250us\n",
            "op,time_ms\nadd,1234.5\nop,time_ms\nmul,0.25\nTotal,1234.75\n",
        }) {

@@ -21,7 +21,10 @@ function selectionFor(finding, label, page) {
   return layers.length > 0 ? sameKernels(label, layers) : null;
 }
 
-/** Examples that follow a colon, with semicolons between them, become a list. @param {string} text */
+/**
+ * Examples that follow a colon, with semicolons between them, become a list.
+ * @param {string} text
+ */
 function evidenceOf(text) {
   const [, lead, examples] = /^(.*?:) ([^;]*;.*?)\.?$/.exec(text) ?? [];
   if (!examples) return [element("p", "", text)];

@@ -109,5 +109,6 @@ export function coverage({ rows, all, weight }) {
   if (!all.weight) return `These are the first ${count(rows.length)} ${among}.`;
   const share = (100 * sumOf(rows, (row) => Math.abs(row[weight] ?? 0))) / all.weight;
   const whole = weight === "total_ms" ? "the time" : weight;
-  return `These are the heaviest ${count(rows.length)} ${among}; they cover ${percentage(share)} of ${whole}.`;
+  const covered = `they cover ${percentage(share)} of ${whole}`;
+  return `These are the heaviest ${count(rows.length)} ${among}; ${covered}.`;
 }

@@ -24,7 +24,10 @@ function dtypeOf(row) {
   return row.dtype ?? "unknown type";
 }
 
-/** Types with the same peak share a ceiling, since their lines would hide each other. @param {Row[]} rows */
+/**
+ * Types with the same peak share a ceiling, since their lines would hide each other.
+ * @param {Row[]} rows
+ */
 function ceilingsOf(rows) {
   /** @type {Map<string, Ceiling>} */
   const ceilings = new Map();
@@ -101,7 +104,8 @@ function describePoint(row) {
 }
 
 /**
- * @param {HTMLCanvasElement} canvas @param {Row[]} rows heaviest first, so that small points lie on top
+ * @param {HTMLCanvasElement} canvas
+ * @param {Row[]} rows heaviest first, so that small points lie on top
  * @param {string[]} dtypes @param {Ceiling[]} ceilings @param {Page} page
  */
 function plot(canvas, rows, dtypes, ceilings, page) {
@@ -195,7 +199,8 @@ export function drawRoofline(view, page) {
   const types = dtypes.map((dtype, i) => [`${marks[i % marks.length].glyph} ${dtype}`]);
   return [
     remark(
-      `${counted(rows.length, "kernel")} with ${percentage(share)} of the time; larger points take longer.`,
+      `${counted(rows.length, "kernel")} with ${percentage(share)} of the time.`,
+      "Larger points take longer.",
       rows.length < view.rows.length && "The others have no count of flops.",
       ceilings.length === 0 && "No peak is known for this device; name it with --device.",
       coverage(view),
