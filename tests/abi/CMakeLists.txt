@@ -1,0 +1,30 @@
+# v1/ is what users had at release 1.0. Nothing in it may change; today's host must run all of it.
+
+foreach(name c_parser c_scale c_count_sink)
+  perfhost_add_plugin(${name} SOURCES v1/${name}.c)
+  target_include_directories(${name} BEFORE PRIVATE v1/include)
+endforeach()
+
+add_library(frozen_layout OBJECT v1/layout.c)
+target_include_directories(frozen_layout PRIVATE v1/include)
+target_compile_definitions(frozen_layout PRIVATE FROZEN)
+add_library(current_layout OBJECT v1/layout.c)
+target_link_libraries(current_layout PRIVATE perfhost::sdk)
+
+# The C++ layer is promised as source, so these are built with today's.
+foreach(name acme_parser energy folded_sink)
+  perfhost_add_plugin(${name} SOURCES v1/${name}.cpp)
+endforeach()
+
+# Another compiler and another standard library.
+find_program(CLANGXX clang++-19)
+find_path(LIBCXX_HEADERS __config PATHS /usr/lib/llvm-19/include/c++/v1 NO_DEFAULT_PATH)
+if(CLANGXX AND LIBCXX_HEADERS AND NOT PERFHOST_SANITIZE)
+  set(plugin ${PROJECT_BINARY_DIR}/tests/clang/acme_parser.so)
+  add_custom_command(OUTPUT ${plugin} DEPFILE clang.d
+    COMMAND ${CLANGXX} -std=c++20 -stdlib=libc++ -shared -fPIC -fvisibility=hidden -MD -MF clang.d
+            -Wl,--version-script=${PROJECT_SOURCE_DIR}/sdk/cmake/plugin.map -Wl,-z,defs
+            -I${PROJECT_SOURCE_DIR}/sdk/include ${CMAKE_CURRENT_SOURCE_DIR}/v1/acme_parser.cpp
+            -o ${plugin})
+  add_custom_target(acme_parser_by_clang ALL DEPENDS ${plugin})
+endif()
