@@ -3,6 +3,7 @@ project(perfhost VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Turns the logs of ML libraries into performance answers")
 
 option(PERFHOST_TESTS "Build the tests" OFF)
+option(PERFHOST_FUZZ "Build the fuzzers; needs clang" OFF)
 set(PERFHOST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -24,6 +25,10 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers
                     "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
+if(PERFHOST_FUZZ)
+  set(PERFHOST_SANITIZE address,undefined)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS)
+endif()
 if(PERFHOST_SANITIZE)
   add_compile_options(-fsanitize=${PERFHOST_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${PERFHOST_SANITIZE})
@@ -74,4 +79,6 @@ include(host/package.cmake)
 if(PERFHOST_TESTS)
   enable_testing()
   add_subdirectory(tests)
+elseif(PERFHOST_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

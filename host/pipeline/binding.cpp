@@ -138,7 +138,7 @@ class Binding : BindRequest {
       if (plugin != &instance.plugin && find_column(plugin->columns, name))
         providers.push_back(plugin->name);
     }
-    if (is_uncertain() && !providers.empty()) return;
+    if (is_uncertain() && (!providers.empty() || find_term(name) != nullptr)) return;
     Names names;
     for (const Field& field : schema) names.push_back(field.name);
     constexpr std::size_t most_providers = 5;

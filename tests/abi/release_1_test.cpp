@@ -5,22 +5,28 @@
 namespace perfhost::test::release_1_test {
 
 TEST(Release1, PluginsInPlainCRun) {
-  const Bench bench(stage("auto") + stage("c_scale", "factor = 1.5") + csv_sink("'source', 'calls', 'scaled'") + stage("c_count_sink"));
-  EXPECT_EQ(bench.run({"-"}, "ticks 2\nnoise\nticks 10\n").out, "source,calls,scaled\nstdin,1,3\nstdin,1,15\n2 records\n");
+  const Bench bench(stage("auto") + stage("c_scale", "factor = 1.5") +
+                    csv_sink("'source', 'calls', 'scaled'") + stage("c_count_sink"));
+  EXPECT_EQ(bench.run({"-"}, "ticks 2\nnoise\nticks 10\n").out,
+            "source,calls,scaled\nstdin,1,3\nstdin,1,15\n2 records\n");
 }
 
 TEST(Release1, PluginsPassTheCheck) {
   const Bench bench;
   bench.write("c.log", "ticks 2\nnoise\nticks 10\n");
-  for (const std::string name : {"c_parser", "c_scale", "c_count_sink", "acme_parser", "energy", "folded_sink"}) {
-    const Result result = bench.perfhost({"check-plugin", build_path("tests/plugins/" + name + ".so"), "--sample", name == "c_parser" ? "c.log" : "a.log"});
+  for (const std::string name :
+       {"c_parser", "c_scale", "c_count_sink", "acme_parser", "energy", "folded_sink"}) {
+    const Result result =
+        bench.perfhost({"check-plugin", build_path("tests/plugins/" + name + ".so"), "--sample",
+                        name == "c_parser" ? "c.log" : "a.log"});
     EXPECT_EQ(result.status, 0) << result.out << result.err;
   }
 }
 
 TEST(Release1, APluginBuiltByClangWithLibcxxRuns) {
   const std::string folder = build_path("tests/clang");
-  if (access((folder + "/acme_parser.so").c_str(), R_OK) != 0) GTEST_SKIP() << "clang 19 with libc++ is not in this build";
+  if (access((folder + "/acme_parser.so").c_str(), R_OK) != 0)
+    GTEST_SKIP() << "clang 19 with libc++ is not in this build";
   const Bench bench;
   EXPECT_THAT(bench.shell("ldd " + folder + "/acme_parser.so").out, HasSubstr("libc++.so"));
   const Result result = bench.run({"-", "--plugin-path", folder}, acme_log() + "acme,cut\n");
@@ -30,13 +36,32 @@ TEST(Release1, APluginBuiltByClangWithLibcxxRuns) {
 
 TEST(Release1, PipelineAndDeviceFilesRun) {
   const Bench bench;
-  const Result result = bench.perfhost({"run", source_path("tests/abi/v1/pipeline.toml"), "high", "a.log", "-o", "out", "--by", "op", "dtype"});
+  const Result result = bench.perfhost({"run", source_path("tests/abi/v1/pipeline.toml"), "high",
+                                        "a.log", "-o", "out", "--by", "op", "dtype"});
   ASSERT_EQ(result.status, 0) << result.err;
   const Table table(bench.read("out/a.csv"));
   EXPECT_THAT(table.column("op"), ElementsAre("matmul"));
   EXPECT_EQ(table.number(0, "total_ms"), 3);
-  EXPECT_DOUBLE_EQ(table.number(0, "joules"), 1.5);        // 1.5 ms at 1000 W
+  EXPECT_DOUBLE_EQ(table.number(0, "joules"), 1.5);       // 1.5 ms at 1000 W
   EXPECT_DOUBLE_EQ(table.number(0, "peak_gflops"), 128);  // 2 cores * 2 GHz * 16 MACs * 2
+}
+
+TEST(Release1, TheSqliteLayoutIsUnchanged) {
+  const Bench bench(
+      stage("acme_parser") +
+      stage("sqlite_sink", "path = 'new.db'\ncolumns = ['line', 'op', 'time_ms', 'name']"));
+  ASSERT_EQ(bench.run().status, 0);
+  ASSERT_EQ(
+      bench.shell("sqlite3 old.db < '" + source_path("tests/abi/v1/records.sql") + "'").status, 0);
+  const auto layout = [&](const std::string& file) {
+    return bench
+        .shell("sqlite3 -quote " + file +
+               " 'PRAGMA application_id; PRAGMA user_version; SELECT type, name FROM sqlite_master;"
+               " PRAGMA table_info(records); SELECT rowid, * FROM records'")
+        .out;
+  };
+  EXPECT_THAT(layout("old.db"), HasSubstr("'reorder'"));
+  EXPECT_EQ(layout("new.db"), layout("old.db"));
 }
 
 }  // namespace perfhost::test::release_1_test

@@ -13,7 +13,8 @@ inline std::string acme_call(const std::string& op, const std::string& time) {
 
 /// Two matmuls of 1 and 2 ms and a reorder of 4 ms, on lines 2 to 4.
 inline std::string acme_log() {
-  return "acme,device,avx2,2\n" + acme_call("matmul", "1") + acme_call("matmul", "2") + acme_call("reorder", "4");
+  return "acme,device,avx2,2\n" + acme_call("matmul", "1") + acme_call("matmul", "2") +
+         acme_call("reorder", "4");
 }
 
 inline std::string csv_sink(const std::string& columns, const std::string& keys = {}) {
@@ -29,7 +30,8 @@ class Bench : public Folder {
   }
 
   /// `perfhost run p.toml WORDS`.
-  Result run(Words words = {"a.log"}, std::string_view input = {}, const Words& environment = {}) const {
+  Result run(Words words = {"a.log"}, std::string_view input = {},
+             const Words& environment = {}) const {
     words.insert(words.begin(), {"run", "p.toml"});
     return perfhost(words, input, environment);
   }

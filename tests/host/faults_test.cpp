@@ -10,7 +10,9 @@ const std::string large_log = "seq -f 'acme,run,matmul,f32,4x8:8x2,%g' 400000 > 
 TEST(Outputs, AFailedRunLeavesOldFilesAndNoNewFolder) {
   const Bench bench(to_file + stage("csv_sink", "path = 'new/deep/x.csv'"));
   bench.write("out.csv", "old");
-  expect_said(bench.shell(large_log + "echo acme,x >> big.log; perfhost run p.toml big.log --strict"), 1, {"big.log:400001"});
+  expect_said(
+      bench.shell(large_log + "echo acme,x >> big.log; perfhost run p.toml big.log --strict"), 1,
+      {"big.log:400001"});
   EXPECT_EQ(bench.read("out.csv"), "old");
   EXPECT_THAT(bench.files(), ElementsAre("a.log", "big.log", "out.csv", "p.toml"));
   EXPECT_FALSE(bench.has("new"));
@@ -18,29 +20,37 @@ TEST(Outputs, AFailedRunLeavesOldFilesAndNoNewFolder) {
 
 TEST(Outputs, LinksAndPermissionsAreKept) {
   const Bench bench(to_file);
-  const Result result = bench.shell("echo old > real; chmod 640 real; ln -s real out.csv; perfhost run p.toml a.log; stat -c %a real; readlink out.csv");
+  const Result result = bench.shell(
+      "echo old > real; chmod 640 real; ln -s real out.csv; perfhost run p.toml a.log; stat -c %a "
+      "real; readlink out.csv");
   EXPECT_EQ(result.out, "640\nreal\n");
   EXPECT_EQ(bench.read("real"), acme_table);
   expect_said(bench.shell("ln -f a.log real; perfhost run p.toml a.log"), 2, {"is also the input"});
 }
 
 TEST(Outputs, PipesAreWrittenDirectly) {
-  EXPECT_EQ(Bench(to_file).shell("mkfifo out.csv; cat out.csv & perfhost run p.toml a.log; wait; test -p out.csv && echo pipe").out,
+  EXPECT_EQ(Bench(to_file)
+                .shell("mkfifo out.csv; cat out.csv & perfhost run p.toml a.log; wait; test -p "
+                       "out.csv && echo pipe")
+                .out,
             std::string(acme_table) + "pipe\n");
 }
 
 TEST(Faults, AFullDiskFailsAndKeepsTheOldFile) {
   const Bench bench(to_file);
   bench.write("out.csv", "old");
-  expect_said(bench.shell(large_log + "ulimit -f 100; perfhost run p.toml big.log"), 1, {"cannot write 'out.csv': File too large"});
+  expect_said(bench.shell(large_log + "ulimit -f 100; perfhost run p.toml big.log"), 1,
+              {"cannot write 'out.csv': File too large"});
   EXPECT_THAT(bench.files(), ElementsAre("a.log", "big.log", "out.csv", "p.toml"));
   EXPECT_EQ(bench.read("out.csv"), "old");
-  expect_said(Bench().shell("perfhost run p.toml a.log > /dev/full"), 1, {"No space left on device"});
+  expect_said(Bench().shell("perfhost run p.toml a.log > /dev/full"), 1,
+              {"No space left on device"});
 }
 
 TEST(Faults, AnUnwritablePlaceFails) {
   for (const char* path : {"/proc/self/x.csv", "a.log/x.csv", "."}) {
-    expect_said(Bench().run({"a.log", "--set", std::string("csv_sink.path=") + path}), 1, {std::string("cannot write '") + path});
+    expect_said(Bench().run({"a.log", "--set", std::string("csv_sink.path=") + path}), 1,
+                {std::string("cannot write '") + path});
   }
 }
 
@@ -56,9 +66,11 @@ TEST(Faults, SignalsLeaveTheOldFile) {
   for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
     const Bench bench(to_file);
     bench.write("out.csv", "old");
-    EXPECT_EQ(bench.shell(in_mid_run("kill -" + std::to_string(signal) + " $run")).status, 128 + signal);
+    EXPECT_EQ(bench.shell(in_mid_run("kill -" + std::to_string(signal) + " $run")).status,
+              128 + signal);
     EXPECT_EQ(bench.read("out.csv"), "old");
-    EXPECT_EQ(bench.files().size(), signal == SIGKILL ? 4 : 3);  // only SIGKILL leaves a hidden file
+    EXPECT_EQ(bench.files().size(),
+              signal == SIGKILL ? 4 : 3);  // only SIGKILL leaves a hidden file
   }
 }
 
@@ -75,17 +87,23 @@ TEST(Faults, AReaderThatGoesAwayEndsTheRunQuietlyAndLosesNoFile) {
 
 /// Changes the input while the run waits for the reader of its output.
 Result change_in_mid_run(const std::string& change) {
-  return Bench().shell(large_log + "set -o pipefail; perfhost run p.toml big.log --threads 1 | { read -r; " + change + "; cat > /dev/null; }");
+  return Bench().shell(large_log +
+                       "set -o pipefail; perfhost run p.toml big.log --threads 1 | { read -r; " +
+                       change + "; cat > /dev/null; }");
 }
 
 TEST(Faults, AnInputThatShrinksFailsAndOneThatGrowsWarns) {
-  expect_said(change_in_mid_run("truncate -s 1000 big.log"), 1, {"big.log was truncated while it was read"});
-  expect_said(change_in_mid_run("cat a.log >> big.log"), 0, {"big.log is still growing", "read 400,000 records"});
+  expect_said(change_in_mid_run("truncate -s 1000 big.log"), 1,
+              {"big.log was truncated while it was read"});
+  expect_said(change_in_mid_run("cat a.log >> big.log"), 0,
+              {"big.log is still growing", "read 400,000 records"});
 }
 
 TEST(Faults, MessagesCarryNoEscapeSequenceFromAnInput) {
   const Bench bench;
-  bench.write("x\x1b[2J.log", "acme,\xc2\x9b" "31m\n");
+  bench.write("x\x1b[2J.log",
+              "acme,\xc2\x9b"
+              "31m\n");
   const Result result = bench.run({"x\x1b[2J.log"});
   expect_said(result, 1, {"x\\x1b[2J.log", "\\x9b31m"});
   EXPECT_THAT(result.err, Not(HasSubstr("\x1b")));

@@ -4,9 +4,11 @@ namespace perfhost::test::inputs_test {
 
 TEST(Inputs, FoldersAndPatternsAreReadInSortedOrder) {
   const Bench bench(stage("acme_parser") + csv_sink("'source'"));
-  for (const char* name : {"logs/b.log", "logs/a é.log", "logs/deep/c.txt", "logs/.hidden"}) bench.write(name, acme_call("x", "1"));
+  for (const char* name : {"logs/b.log", "logs/a é.log", "logs/deep/c.txt", "logs/.hidden"})
+    bench.write(name, acme_call("x", "1"));
   EXPECT_EQ(bench.run({"logs"}).out, "source\nlogs/a é.log\nlogs/b.log\nlogs/deep/c.txt\n");
-  EXPECT_EQ(bench.run({"logs/*.log", "-"}, acme_call("x", "1")).out, "source\nlogs/a é.log\nlogs/b.log\nstdin\n");
+  EXPECT_EQ(bench.run({"logs/*.log", "-"}, acme_call("x", "1")).out,
+            "source\nlogs/a é.log\nlogs/b.log\nstdin\n");
   expect_said(bench.run({"logs/*.gz"}), 1, {"logs/*.gz: matches no file"});
   expect_said(bench.run({}), 2, {"no input is given"});
   expect_said(bench.run({"-", "-"}, acme_log()), 2, {"can be read only once"});
@@ -14,10 +16,14 @@ TEST(Inputs, FoldersAndPatternsAreReadInSortedOrder) {
 
 TEST(Inputs, ArchivesAndEncodingsAreRecognisedByContent) {
   const Bench bench;
-  for (const char* convert : {"gzip", "zstd -q", "gzip | zstd -q", "iconv -t UTF-16", "iconv -t UTF-16BE", "iconv -t UTF-16 | gzip",
+  for (const char* convert :
+       {"gzip", "zstd -q", "gzip | zstd -q", "iconv -t UTF-16", "iconv -t UTF-16BE",
+        "iconv -t UTF-16 | gzip",
         "(head -n 2 a.log | gzip; tail -n +3 a.log | gzip; head -c 9 /dev/zero)",
-        "(head -n 2 a.log | zstd -q; tail -n +3 a.log | zstd -q)", "(printf '\\xef\\xbb\\xbf'; cat)"}) {
-    const Result result = bench.shell(std::string("cat a.log | ") + convert +
+        "(head -n 2 a.log | zstd -q; tail -n +3 a.log | zstd -q)",
+        "(printf '\\xef\\xbb\\xbf'; cat)"}) {
+    const Result result = bench.shell(
+        std::string("cat a.log | ") + convert +
         " > b; perfhost run p.toml b; cat b | PERFHOST_CHUNK_BYTES=5 perfhost run p.toml -");
     EXPECT_EQ(result.out, std::string(acme_table) + acme_table) << convert << result.err;
   }
@@ -26,14 +32,19 @@ TEST(Inputs, ArchivesAndEncodingsAreRecognisedByContent) {
 TEST(Inputs, ACutOrDamagedArchiveFails) {
   const Bench bench;
   const std::string large = "seq -f 'acme,run,x,f32,1,%g' 100000 | ";
-  expect_said(bench.shell(large + "gzip | head -c 100000 > b; perfhost run p.toml b"), 1, {"b: the gzip data is cut short"});
-  expect_said(bench.shell(large + "zstd -q | head -c -20 > b; perfhost run p.toml b"), 1, {"b: the zstd data is cut short"});
-  expect_said(bench.shell("(gzip < a.log; echo junk) > b; perfhost run p.toml b"), 1, {"b: the gzip data is damaged"});
+  expect_said(bench.shell(large + "gzip | head -c 100000 > b; perfhost run p.toml b"), 1,
+              {"b: the gzip data is cut short"});
+  expect_said(bench.shell(large + "zstd -q | head -c -20 > b; perfhost run p.toml b"), 1,
+              {"b: the zstd data is cut short"});
+  expect_said(bench.shell("(gzip < a.log; echo junk) > b; perfhost run p.toml b"), 1,
+              {"b: the gzip data is damaged"});
 }
 
 TEST(Inputs, WhatGivesNoRecordFailsAndIsDescribed) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"", "x is empty"}, {std::string("\177ELF\2\1\1\0\0\0\0", 11), "binary"}, {std::string(5000, '\1'), "x is a binary file"},
+      {"", "x is empty"},
+      {std::string("\177ELF\2\1\1\0\0\0\0", 11), "binary"},
+      {std::string(5000, '\1'), "x is a binary file"},
       {"Traceback (most recent call last):\n", "starts with 'Traceback"}};
   for (const char* parser : {"acme_parser", "auto"}) {
     for (const auto& [content, message] : cases) {
@@ -44,7 +55,8 @@ TEST(Inputs, WhatGivesNoRecordFailsAndIsDescribed) {
       EXPECT_EQ(result.out, "");
     }
   }
-  expect_said(Bench().run({"-"}, "acme,device,avx2,2\n"), 1, {"stdin gives no records", "1 header"});
+  expect_said(Bench().run({"-"}, "acme,device,avx2,2\n"), 1,
+              {"stdin gives no records", "1 header"});
   expect_said(Bench().run({"-"}, "ticks 5\n"), 1, {"try c_parser"});
 }
 
@@ -67,8 +79,9 @@ TEST(Inputs, MalformedRecordsAreCountedShownAndFatalUnderStrict) {
   for (int i = 0; i < 100; ++i) log += "acme,what\n";
   for (const char* time : {"-1", "inf", "nan"}) log += acme_call("x", time);
   const Result result = Bench().run({"-"}, log);
-  expect_said(result, 0, {"stdin:6: unknown line: 'acme,what'", "read 3 records from 108 lines",
-                          "103 malformed (100 unknown line, 3 impossible time), 1 header, 1 other output"});
+  expect_said(result, 0,
+              {"stdin:6: unknown line: 'acme,what'", "read 3 records from 108 lines",
+               "103 malformed (100 unknown line, 3 impossible time), 1 header, 1 other output"});
   EXPECT_THAT(result.err, Not(HasSubstr("stdin:20:")));
   EXPECT_EQ(result.out, acme_table);
   expect_said(Bench().run({"-", "--strict"}, log), 1, {"error: stdin:6: unknown line"});
@@ -83,14 +96,18 @@ TEST(Inputs, ALastLineWithoutNewlineIsReadWithAWarning) {
 }
 
 TEST(Inputs, AnEndlessLineIsRefused) {
-  expect_said(Bench().shell("head -c 70M /dev/zero | tr '\\0' x | zstd -q > b; perfhost run p.toml b"), 1,
-              {"longer than the limit of 64 MiB"});
+  expect_said(
+      Bench().shell("head -c 70M /dev/zero | tr '\\0' x | zstd -q > b; perfhost run p.toml b"), 1,
+      {"longer than the limit of 64 MiB"});
 }
 
 TEST(Inputs, StartAfterDropsRecordsButKeepsHeaders) {
-  const Bench bench(stage("acme_parser", "start_after = 'warm-up done'") + csv_sink("'line', 'isa'"));
-  const std::string log = acme_log() + "the warm-up done\n" + acme_call("x", "1") + "warm-up done\n" + acme_call("x", "1");
-  for (const char* bytes : {"PERFHOST_CHUNK_BYTES=1", "PERFHOST_CHUNK_BYTES=70", "PERFHOST_CHUNK_BYTES=9999"}) {
+  const Bench bench(stage("acme_parser", "start_after = 'warm-up done'") +
+                    csv_sink("'line', 'isa'"));
+  const std::string log = acme_log() + "the warm-up done\n" + acme_call("x", "1") +
+                          "warm-up done\n" + acme_call("x", "1");
+  for (const char* bytes :
+       {"PERFHOST_CHUNK_BYTES=1", "PERFHOST_CHUNK_BYTES=70", "PERFHOST_CHUNK_BYTES=9999"}) {
     EXPECT_EQ(bench.run({"-"}, log, {bytes}).out, "line,isa\n6,avx2\n8,avx2\n");
   }
   expect_said(bench.run(), 1, {"a.log: no line holds 'warm-up done'"});
@@ -101,13 +118,15 @@ TEST(Auto, ChoosesAParserForEachInputAndLooksPastNoise) {
   std::string noise;
   while (noise.size() < 1500000) noise += "the driver says something\n";
   bench.write("b.log", "ticks 7\n");
-  EXPECT_EQ(bench.run({"b.log", "-"}, noise + acme_call("x", "3")).out, "library,time_ms\n,7\nacme,3\n");
+  EXPECT_EQ(bench.run({"b.log", "-"}, noise + acme_call("x", "3")).out,
+            "library,time_ms\n,7\nacme,3\n");
 }
 
 TEST(Auto, NamesASecondFormatAndRefusesATie) {
   const Bench bench(stage("auto") + stage("c_count_sink"));
   expect_said(bench.run({"-"}, acme_log() + "ticks 7\n"), 0, {"also holds lines for c_parser"});
-  expect_said(bench.run({"-"}, "ticks 7\n" + acme_log()), 1, {"claimed equally by acme_parser and c_parser"});
+  expect_said(bench.run({"-"}, "ticks 7\n" + acme_log()), 1,
+              {"claimed equally by acme_parser and c_parser"});
 }
 
 }  // namespace perfhost::test::inputs_test

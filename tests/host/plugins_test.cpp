@@ -35,40 +35,49 @@ TEST(MisbehavingPlugins, AreNamedWithTheirStageAndThePlaceInTheInput) {
     const Bench bench(stage(fault.plugin, "id = 'mine'") + stage("csv_sink", "path = 'out.csv'"));
     const Result result = bench.run({"a.log", "--plugin-path", misbehaving});
     expect_said(result, fault.status, {fault.plugin, fault.reason});
-    expect_said(result, fault.status, fault.status == 1 ? Words{"stage 'mine'", "reading a.log, from byte 0"} : Words{"p.toml:2:"});
+    expect_said(result, fault.status,
+                fault.status == 1 ? Words{"stage 'mine'", "reading a.log, from byte 0"}
+                                  : Words{"p.toml:2:"});
     EXPECT_THAT(bench.files(), ElementsAre("a.log", "p.toml"));
   }
 }
 
 TEST(CheckPlugin, FailsEachMisbehavingOneForItsReason) {
   for (const Fault& fault : faults) {
-    const Result result = Bench().perfhost({"check-plugin", misbehaving + '/' + fault.plugin + ".so", "--sample", "a.log",
-                                            "--timeout", fault.plugin == "hangs" ? "1" : "100"});
+    const Result result =
+        Bench().perfhost({"check-plugin", misbehaving + '/' + fault.plugin + ".so", "--sample",
+                          "a.log", "--timeout", fault.plugin == "hangs" ? "1" : "100"});
     EXPECT_EQ(result.status, 1) << fault.plugin;
     EXPECT_THAT(result.out + result.err, HasSubstr(fault.reason));
   }
 }
 
 TEST(Loading, AMissingPluginIsOneLineThatSaysWhereItLooked) {
-  const Result result = Bench(stage("acme_parser") + stage("nowhere") + stage("csv_sink")).run({"a.log", "--plugin-path", "mine"});
-  expect_said(result, 2, {"no nowhere.so in mine, " + build_path("tests/plugins") + ", ", "/lib/perfhost"});
+  const Result result = Bench(stage("acme_parser") + stage("nowhere") + stage("csv_sink"))
+                            .run({"a.log", "--plugin-path", "mine"});
+  expect_said(result, 2,
+              {"no nowhere.so in mine, " + build_path("tests/plugins") + ", ", "/lib/perfhost"});
   EXPECT_EQ(std::count(result.err.begin(), result.err.end(), '\n'), 1);
 }
 
 TEST(Loading, SearchesTheFlagThenThePipelineAndNeverTheWorkingDirectory) {
   const Bench bench;
-  for (const char* file : {"acme_parser.so", "flag/acme_parser.so", "sub/own/acme_parser.so"}) bench.write(file, "broken");
+  for (const char* file : {"acme_parser.so", "flag/acme_parser.so", "sub/own/acme_parser.so"})
+    bench.write(file, "broken");
   bench.write("sub/p.toml", "plugin_path = 'own'\n" + bench.read("p.toml"));
-  EXPECT_EQ(bench.run({"a.log"}, "", {"PERFHOST_PLUGIN_PATH=:" + build_path("tests/plugins")}).out, acme_table);
+  EXPECT_EQ(bench.run({"a.log"}, "", {"PERFHOST_PLUGIN_PATH=:" + build_path("tests/plugins")}).out,
+            acme_table);
   expect_said(bench.perfhost({"run", "sub/p.toml", "a.log"}), 2, {"sub/own/acme_parser.so"});
-  expect_said(bench.perfhost({"run", "sub/p.toml", "a.log", "--plugin-path", "flag"}), 2, {"flag/acme_parser.so"});
+  expect_said(bench.perfhost({"run", "sub/p.toml", "a.log", "--plugin-path", "flag"}), 2,
+              {"flag/acme_parser.so"});
 }
 
 TEST(List, ShowsPluginsPipelinesAndTheFilesThatAreNotUsed) {
   const Folder folder;
   folder.write("mine/energy.so", "broken");
   const Result result = folder.perfhost({"list", "--plugin-path", "mine"});
-  for (const char* text : {"acme_parser", "conv_efficiency", "mine/energy.so: it cannot be loaded", "shadowed by mine/energy.so"}) {
+  for (const char* text : {"acme_parser", "conv_efficiency", "mine/energy.so: it cannot be loaded",
+                           "shadowed by mine/energy.so"}) {
     EXPECT_THAT(result.out, HasSubstr(text));
   }
 }

@@ -5,7 +5,8 @@ namespace perfhost::test::wiring_test {
 const std::string parser = stage("acme_parser");
 
 TEST(Wiring, AStageReadsTheNearestEarlierOneThatIsNoSink) {
-  const Bench bench(parser + csv_sink("'op'") + stage("energy", "watts = 1000") + csv_sink("'joules'"));
+  const Bench bench(parser + csv_sink("'op'") + stage("energy", "watts = 1000") +
+                    csv_sink("'joules'"));
   EXPECT_EQ(bench.run().out, "op\nmatmul\nmatmul\nreorder\njoules\n1\n2\n4\n");
 }
 
@@ -44,25 +45,29 @@ TEST(Wiring, AllErrorsAreShownAtOnceWithTheirLines) {
       "[[stage]]\nuse = 'csv_sink'\npath = 'out.csv'\ncolumns = ['tiem_ms']\n"
       "[[stage]]\nuse = 'csv_sink'\npath = './out.csv'\nfrom = 'acme'\n"
       "[[stage]]\nuse = 'csv_sink'\npath = 'a.log'\n");
-  expect_said(bench.run(), 2,
-              {"p.toml:5: stage 'energy' has no option 'wats'; did you mean 'watts'?",
-               "p.toml:8: stage 'energy_2' (energy): option 'watts' is 'many', but must be a number",
-               "p.toml:10: unknown plugin 'enregy'", "did you mean 'energy'?",
-               "p.toml:14: stage 'csv_sink': there is no column 'tiem_ms'; did you mean 'time_ms'?",
-               "p.toml:17: ", "already written by stage 'csv_sink'",
-               "p.toml:18: unknown stage id 'acme'; did you mean 'acme_parser'?", "p.toml:21: ",
-               "is also the input 'a.log'"});
+  expect_said(
+      bench.run(), 2,
+      {"p.toml:5: stage 'energy' has no option 'wats'; did you mean 'watts'?",
+       "p.toml:8: stage 'energy_2' (energy): option 'watts' is 'many', but must be a number",
+       "p.toml:10: unknown plugin 'enregy'", "did you mean 'energy'?",
+       "p.toml:14: stage 'csv_sink': there is no column 'tiem_ms'; did you mean 'time_ms'?",
+       "p.toml:17: ", "already written by stage 'csv_sink'",
+       "p.toml:18: unknown stage id 'acme'; did you mean 'acme_parser'?",
+       "p.toml:21: ", "is also the input 'a.log'"});
   EXPECT_THAT(bench.files(), ElementsAre("a.log", "p.toml"));
 }
 
 TEST(Wiring, AMissingColumnNamesTheStageThatGivesIt) {
-  expect_said(Bench(parser + csv_sink("'joules'")).run(), 2, {"no column 'joules'; it comes from energy"});
+  expect_said(Bench(parser + csv_sink("'joules'")).run(), 2,
+              {"no column 'joules'; it comes from energy"});
 }
 
 TEST(Wiring, ACycleIsShownAsItsChain) {
-  const Bench bench(parser + stage("energy", "id = 'a'\nfrom = 'b'") + stage("energy", "id = 'b'") + stage("csv_sink"));
+  const Bench bench(parser + stage("energy", "id = 'a'\nfrom = 'b'") + stage("energy", "id = 'b'") +
+                    stage("csv_sink"));
   expect_said(bench.run(), 2, {"p.toml:7: the stages form a cycle: a -> b -> a"});
-  expect_said(Bench(parser + stage("energy", "from = 'energy'") + stage("csv_sink")).run(), 2, {"energy -> energy"});
+  expect_said(Bench(parser + stage("energy", "from = 'energy'") + stage("csv_sink")).run(), 2,
+              {"energy -> energy"});
 }
 
 TEST(Wiring, WrongShapesAreRefused) {
@@ -75,7 +80,8 @@ TEST(Wiring, WrongShapesAreRefused) {
       {stage("acme_parser", "id = 'x'") + stage("csv_sink", "id = 'x'"), "has the id 'x' too"},
       {parser + stage("acme_parser", "from = 'acme_parser'") + sink, "a parser reads inputs"},
       {parser + "[[stage]]\nid = 'x'\n" + sink, "names no plugin"},
-      {"descripton = 'x'\n" + parser + sink, "p.toml:1: unknown key 'descripton'; did you mean 'description'?"},
+      {"descripton = 'x'\n" + parser + sink,
+       "p.toml:1: unknown key 'descripton'; did you mean 'description'?"},
       {"[stage]\nuse = 'acme_parser'\n", "[[stage]]"},
       {"", "has no stages"},
       {"[[stage]]\nuse = acme\n", "p.toml:2: this is not valid TOML"},
@@ -99,7 +105,11 @@ TEST(Wiring, LimitsGiveQuickRefusals) {
 
 TEST(Wiring, APipelineFileMayComeFromWindows) {
   const Bench bench;
-  ASSERT_EQ(bench.shell("sed 's/$/\\r/' p.toml | iconv -t UTF-16 > q.toml; (printf '\\xef\\xbb\\xbf# caf\\xe9\\n'; cat p.toml) > r.toml").status, 0);
+  ASSERT_EQ(bench
+                .shell("sed 's/$/\\r/' p.toml | iconv -t UTF-16 > q.toml; (printf "
+                       "'\\xef\\xbb\\xbf# caf\\xe9\\n'; cat p.toml) > r.toml")
+                .status,
+            0);
   EXPECT_EQ(bench.perfhost({"run", "q.toml", "a.log"}).out, acme_table);
   EXPECT_EQ(bench.perfhost({"run", "r.toml", "a.log"}).out, acme_table);
 }
@@ -108,7 +118,8 @@ TEST(Check, ShowsStagesAndColumnsAndWritesNothing) {
   const Bench bench(stage("auto") + stage("energy") + stage("csv_sink", "path = 'out/x.csv'"));
   const Result result = bench.perfhost({"check", "p.toml", "a.log"});
   EXPECT_EQ(result.status, 0) << result.err;
-  for (const char* text : {"a.log (acme_parser)", "time_ms", "joules", "out/x.csv"}) EXPECT_THAT(result.out, HasSubstr(text));
+  for (const char* text : {"a.log (acme_parser)", "time_ms", "joules", "out/x.csv"})
+    EXPECT_THAT(result.out, HasSubstr(text));
   EXPECT_FALSE(bench.has("out"));
   EXPECT_THAT(bench.perfhost({"check", "p.toml"}).out, HasSubstr("joules"));
 }

@@ -11,11 +11,13 @@ namespace perfhost::test::values_test {
 
 TEST(Numbers, AreReadAsStrtodReadsThem) {
   EXPECT_TRUE(rc::check([](std::uint32_t whole, std::uint32_t fraction, std::uint8_t zeros) {
-    const std::string text = std::to_string(whole) + '.' + std::string(zeros % 8, '0') + std::to_string(fraction);
+    const std::string text =
+        std::to_string(whole) + '.' + std::string(zeros % 8, '0') + std::to_string(fraction);
     RC_ASSERT(to_double(text) == std::strtod(text.c_str(), nullptr));
   }));
   EXPECT_EQ(to_double("-1.5e-05"), -1.5e-05);
-  for (const char* text : {"", ".", "1.2.3", "1,5", " 1", "1x", "1e999"}) EXPECT_FALSE(to_double(text)) << text;
+  for (const char* text : {"", ".", "1.2.3", "1,5", " 1", "1x", "1e999"})
+    EXPECT_FALSE(to_double(text)) << text;
   EXPECT_FALSE(to_int("9223372036854775808"));
 }
 
@@ -31,8 +33,10 @@ TEST(Numbers, AreWrittenSoThatTheyReadBackAndCountsHaveNoExponent) {
 }
 
 TEST(Text, Utf8IsCheckedAsTheRfcSays) {
-  for (const char* valid : {"plain", "é", "\xe2\x82\xac", "\xf4\x8f\xbf\xbf"}) EXPECT_TRUE(is_utf8(valid));
-  for (const char* invalid : {"\xc0\x80", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "12345678\xe2\x82"}) {
+  for (const char* valid : {"plain", "é", "\xe2\x82\xac", "\xf4\x8f\xbf\xbf"})
+    EXPECT_TRUE(is_utf8(valid));
+  for (const char* invalid :
+       {"\xc0\x80", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "12345678\xe2\x82"}) {
     EXPECT_FALSE(is_utf8(invalid));
     EXPECT_TRUE(is_utf8(to_utf8(invalid)));
   }
@@ -42,7 +46,8 @@ TEST(Hash, TellsApartTextsThatDifferInOneByte) {
   std::set<std::uint64_t> hashes;
   std::size_t texts = 0;
   for (std::size_t size = 1; size <= 100; ++size) {
-    for (std::size_t at = 0; at < size; ++at, ++texts) hashes.insert(hash(std::string(size, 'a').replace(at, 1, "b")));
+    for (std::size_t at = 0; at < size; ++at, ++texts)
+      hashes.insert(hash(std::string(size, 'a').replace(at, 1, "b")));
   }
   EXPECT_EQ(hashes.size(), texts);
 }
@@ -56,7 +61,8 @@ bool survives_the_abi(Type type) {
     const Batch imported = detail::import_batch(*exported.get());
     for (std::size_t row = 0; row < cells.size(); ++row) {
       RC_ASSERT(imported[0].is_null(row) == cells[row].first);
-      RC_ASSERT(cells[row].first || to_string(imported[0].value(row)) == to_utf8(to_string(Value(cells[row].second))));
+      RC_ASSERT(cells[row].first ||
+                to_string(imported[0].value(row)) == to_utf8(to_string(Value(cells[row].second))));
     }
   });
 }

@@ -31,8 +31,13 @@ static perfhost_status finish(void* instance) {
 
 const perfhost_plugin* perfhost_entry(void) {
   static const perfhost_stream stream = {sizeof stream, consume, finish};
-  static const perfhost_plugin plugin = {.abi_version = PERFHOST_ABI_VERSION, .struct_size = sizeof plugin,
-      .name = "c_count_sink", .summary = "A sink in plain C", .kind = PERFHOST_KIND_SINK,
-      .bind = bind, .destroy = free, .stream = &stream};
+  static const perfhost_plugin plugin = {.abi_version = PERFHOST_ABI_VERSION,
+                                         .struct_size = sizeof plugin,
+                                         .name = "c_count_sink",
+                                         .summary = "A sink in plain C",
+                                         .kind = PERFHOST_KIND_SINK,
+                                         .bind = bind,
+                                         .destroy = free,
+                                         .stream = &stream};
   return &plugin;
 }

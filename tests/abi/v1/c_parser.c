@@ -3,11 +3,16 @@
 
 #include "flat_batch.h"
 
-static const perfhost_column time_column = {sizeof time_column, "time_ms", "", PERFHOST_FLOAT, PERFHOST_FOLD_MEAN};
+static const perfhost_column time_column = {sizeof time_column, "time_ms", "", PERFHOST_FLOAT,
+                                            PERFHOST_FOLD_MEAN};
 
-static int starts_record(const char* at, const char* end) { return end - at > 6 && memcmp(at, "ticks ", 6) == 0; }
+static int starts_record(const char* at, const char* end) {
+  return end - at > 6 && memcmp(at, "ticks ", 6) == 0;
+}
 
-static int32_t score(perfhost_bytes head) { return starts_record(head.data, head.data + head.size) ? 80 : 0; }
+static int32_t score(perfhost_bytes head) {
+  return starts_record(head.data, head.data + head.size) ? 80 : 0;
+}
 
 static void* bind(const perfhost_binder* binder) {
   return binder->add_column(binder, &time_column, -1, -1) == 0 ? (void*)&time_column : NULL;
@@ -30,7 +35,8 @@ static perfhost_status parse(void* worker, const perfhost_chunk* chunk, int64_t*
   *lines = 0;
   for (const char* at = chunk->bytes.data; at < end; ++*lines) {
     if (starts_record(at, end)) {
-      for (at += 6; at < end && *at >= '0' && *at <= '9'; ++at) held->values[rows] = (held->values[rows] * 10) + (*at - '0');
+      for (at += 6; at < end && *at >= '0' && *at <= '9'; ++at)
+        held->values[rows] = (held->values[rows] * 10) + (*at - '0');
       ++rows;
     }
     const char* newline = memchr(at, '\n', (size_t)(end - at));
@@ -42,9 +48,16 @@ static perfhost_status parse(void* worker, const perfhost_chunk* chunk, int64_t*
 }
 
 const perfhost_plugin* perfhost_entry(void) {
-  static const perfhost_parser parser = {sizeof parser, score, open_worker, parse, NULL, do_nothing};
-  static const perfhost_plugin plugin = {.abi_version = PERFHOST_ABI_VERSION, .struct_size = sizeof plugin,
-      .name = "c_parser", .summary = "A parser in plain C", .kind = PERFHOST_KIND_PARSER,
-      .flags = PERFHOST_PARALLEL, .bind = bind, .destroy = do_nothing, .parser = &parser};
+  static const perfhost_parser parser = {sizeof parser, score, open_worker,
+                                         parse,         NULL,  do_nothing};
+  static const perfhost_plugin plugin = {.abi_version = PERFHOST_ABI_VERSION,
+                                         .struct_size = sizeof plugin,
+                                         .name = "c_parser",
+                                         .summary = "A parser in plain C",
+                                         .kind = PERFHOST_KIND_PARSER,
+                                         .flags = PERFHOST_PARALLEL,
+                                         .bind = bind,
+                                         .destroy = do_nothing,
+                                         .parser = &parser};
   return &plugin;
 }

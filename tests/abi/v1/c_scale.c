@@ -10,14 +10,16 @@ static perfhost_status run(void* data, const perfhost_host* host, perfhost_batch
     const uint8_t* is_valid = in->calls.children[child]->buffers[0];
     const double* times = in->calls.children[child]->buffers[1];
     for (int64_t row = 0; row < in->calls.length; ++row) {
-      if (is_valid == NULL || (is_valid[row / 8] >> (row % 8) & 1) != 0) held->values[row] = times[row] * *(const double*)data;
+      if (is_valid == NULL || (is_valid[row / 8] >> (row % 8) & 1) != 0)
+        held->values[row] = times[row] * *(const double*)data;
     }
   }
   return emit_and_release(host, &out);
 }
 
 static void* bind(const perfhost_binder* binder) {
-  static const perfhost_column scaled = {sizeof scaled, "scaled", "", PERFHOST_FLOAT, PERFHOST_FOLD_MEAN};
+  static const perfhost_column scaled = {sizeof scaled, "scaled", "", PERFHOST_FLOAT,
+                                         PERFHOST_FOLD_MEAN};
   static const perfhost_column* const adds[] = {&scaled, NULL};
   double* factor = malloc(sizeof *factor);
   if (factor == NULL) return NULL;
@@ -30,10 +32,16 @@ static void* bind(const perfhost_binder* binder) {
 }
 
 const perfhost_plugin* perfhost_entry(void) {
-  static const perfhost_option factor = {sizeof factor, "factor", "multiplies the time", "1", NULL, PERFHOST_OPTION_FLOAT, 0};
+  static const perfhost_option factor = {
+      sizeof factor, "factor", "multiplies the time", "1", NULL, PERFHOST_OPTION_FLOAT, 0};
   static const perfhost_option* const options[] = {&factor, NULL};
-  static const perfhost_plugin plugin = {.abi_version = PERFHOST_ABI_VERSION, .struct_size = sizeof plugin,
-      .name = "c_scale", .summary = "A row transform in plain C", .kind = PERFHOST_KIND_TRANSFORM,
-      .options = options, .bind = bind, .destroy = free};
+  static const perfhost_plugin plugin = {.abi_version = PERFHOST_ABI_VERSION,
+                                         .struct_size = sizeof plugin,
+                                         .name = "c_scale",
+                                         .summary = "A row transform in plain C",
+                                         .kind = PERFHOST_KIND_TRANSFORM,
+                                         .options = options,
+                                         .bind = bind,
+                                         .destroy = free};
   return &plugin;
 }

@@ -31,9 +31,13 @@ static inline flat_batch* make_flat_batch(int64_t rows, perfhost_batch* batch) {
   held->children[0] = &held->column;
   held->child = (perfhost_child){0, PERFHOST_FLOAT};
   *batch = (perfhost_batch){.struct_size = sizeof *batch, .call_children = &held->child};
-  batch->calls = (struct ArrowArray){.length = rows, .n_buffers = 1, .n_children = 1,
-                                     .buffers = held->table_buffers, .children = held->children,
-                                     .release = release_table, .private_data = held};
+  batch->calls = (struct ArrowArray){.length = rows,
+                                     .n_buffers = 1,
+                                     .n_children = 1,
+                                     .buffers = held->table_buffers,
+                                     .children = held->children,
+                                     .release = release_table,
+                                     .private_data = held};
   return held;
 }
 

@@ -1,0 +1,136 @@
+"""Makes the benchmark's large inputs from small recordings. Each is made once and kept."""
+
+import gzip
+import itertools
+import random
+import re
+import subprocess
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SAMPLES = ROOT / "pipelines/samples"
+RECORDED = ROOT.parent / "shared/data/recorded"
+
+# The batch size of a convolution, and the first dimension of any other shape.
+LEADING_SIZE = re.compile(r"(?<=mb)\d+|(?<=,)\d+(?=x[\dx]+$)")
+LINES_PER_BATCH_SIZE = 200
+
+
+def recording(name: str, fallback: str) -> Path:
+    """A full recording where the reference data is present, else the shipped sample."""
+    return RECORDED / name if RECORDED.is_dir() else next(SAMPLES.glob(fallback))
+
+
+class Inputs:
+    def __init__(self, folder: Path, megabytes: int) -> None:
+        self.folder = folder / f"{megabytes}MB"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.size = megabytes * 1_000_000
+        self.model = recording("resnet50_v1.log", "onednn_resnet18.log")
+        lines = self.model.read_text().splitlines()
+        self.header = "".join(f"{line}\n" for line in lines if ",info," in line)
+        cut = [line.rsplit(",", 1) for line in lines if ",exec," in line]
+        self.calls = [(kernel, float(time)) for kernel, time in cut]
+
+    def made(self, name: str, make: Callable[[Path], object]) -> Path:
+        path = self.folder / name
+        if not path.exists():
+            unfinished = self.folder / "unfinished"
+            make(unfinished)
+            unfinished.rename(path)
+        return path
+
+    def grown(self, name: str, head: str, pieces: Iterable[str], size: int, tail: str = "") -> Path:
+        def write(path: Path) -> None:
+            with path.open("w") as out:
+                written = out.write(head)
+                for piece in pieces:
+                    if written >= size:
+                        break
+                    written += out.write(piece)
+                out.write(tail)
+
+        return self.made(name, write)
+
+    def endless_calls(self, batch_sizes: int = 1) -> Iterator[tuple[str, float]]:
+        """The model's calls again and again, with fresh times and so many batch sizes."""
+        noise = random.Random(1)
+        for number, (kernel, time) in enumerate(itertools.cycle(self.calls)):
+            size = number // LINES_PER_BATCH_SIZE % batch_sizes + 1
+            varied = LEADING_SIZE.sub(str(size), kernel) if batch_sizes > 1 else kernel
+            yield varied, time * noise.uniform(0.9, 1.3)
+
+    def log(self, name: str, batch_sizes: int) -> Path:
+        lines = (f"{kernel},{time:g}\n" for kernel, time in self.endless_calls(batch_sizes))
+        return self.grown(name, self.header, lines, self.size)
+
+    def plain(self) -> Path:
+        return self.log("plain.log", 1)
+
+    def many_kernels(self) -> Path:
+        return self.log("5000_kernels.log", 5000 // len({kernel for kernel, _ in self.calls}))
+
+    def all_different(self) -> Path:
+        return self.log("all_different.log", 10**9)
+
+    def timestamps(self) -> Path:
+        def lines() -> Iterator[str]:
+            now = 1.79e12
+            for kernel, time in self.endless_calls():
+                yield f"{kernel.replace(',v1,', f',v1,{now:f},')},{time:g}\n"
+                now += time + 0.01
+
+        header = self.header.replace("template:", "template:timestamp,")
+        return self.grown("timestamps.log", header, lines(), self.size)
+
+    def vendor(self) -> Path:
+        """For the SDK's example parser, with lines as long as oneDNN's."""
+
+        def line(kernel: str, time: float) -> str:
+            fields = kernel.split(",")
+            return f"acme,run,{fields[5]},{' '.join(fields[1:-1])},{fields[-1]},{time:g}\n"
+
+        lines = itertools.starmap(line, self.endless_calls())
+        return self.grown("vendor.log", "acme,device,avx2,2\n", lines, self.size)
+
+    def packed(self, program: str) -> Path:
+        def pack(path: Path) -> None:
+            with path.open("wb") as out:
+                subprocess.run([program, "-c", self.plain()], stdout=out, check=True)
+
+        self.plain()
+        return self.made(f"plain.{program}", pack)
+
+    def small_logs(self, count: int) -> tuple[Path, Path]:
+        """A folder of so many copies of the model's log, and the same bytes as one file."""
+        text = self.model.read_text()
+
+        def fill(folder: Path) -> None:
+            folder.mkdir()
+            for number in range(count):
+                (folder / f"{number:04}.log").write_text(text)
+
+        whole = self.grown(f"{count}_joined.log", "", [text] * count, len(text) * count)
+        return self.made(f"{count}_logs", fill), whole
+
+    def hundred_lines(self) -> Path:
+        lines = self.model.read_text().splitlines(keepends=True)[:100]
+        return self.grown("100_lines.log", "", lines, self.size)
+
+    def trace(self) -> Path:
+        """A PyTorch trace of half the size: a recording's events, repeated at later times."""
+        path = recording("torchprof_resnet18.json", "pytorch_*")
+        data = path.read_bytes()
+        text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
+        start = text.index("[", text.index('"traceEvents"')) + 1
+        parts = re.split(r'(?<="ts": )(\d+)', text[start : text.rindex("]")])
+        times = [int(part) for part in parts[1::2]]
+        span = max(times) - min(times) + 1000
+
+        def repeats() -> Iterator[str]:
+            for turn in itertools.count():
+                parts[1::2] = [str(time + turn * span) for time in times]
+                yield ("," if turn else "") + "".join(parts)
+
+        return self.grown("trace.json", text[:start], repeats(), self.size // 2, "]}\n")
