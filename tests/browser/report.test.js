@@ -159,6 +159,7 @@ test("markup in names shows as text", async () => {
 
 test("a section without data says why", async () => {
   await withPage(["report", write("calls.csv", ["op,calls", "matmul,3"])], async (page) => {
+    assert.match(await textOf(page, "findings"), /because the log has no times/);
     assert.match(await textOf(page, "bars"), /because no record has a time/);
     assert.match(await textOf(page, "roofline"), /because the log has no times/);
     assert.match(await textOf(page, "timeline"), /because the log has no times/);

@@ -70,7 +70,11 @@ function findingCard(finding, namesSource, page) {
 
 /** @param {View} view @param {Page} page */
 export function drawFindings(view, page) {
-  if (view.rows.length === 0) return [remark("No rule found anything worth fixing in this log.")];
+  if (view.rows.length === 0) {
+    const isUntimed = page.views.some(({ weight, all }) => weight === "total_ms" && !all.weight);
+    const reason = isUntimed ? "the log has no times" : "no rule applies to this log";
+    return [remark(`There are no findings, because ${reason}.`)];
+  }
   const namesSource = new Set(view.rows.map((row) => row.source)).size > 1;
   return [
     remark("Times are for one iteration, by each layer's fastest call.", coverage(view)),

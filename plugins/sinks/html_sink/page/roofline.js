@@ -178,14 +178,20 @@ function ceilingEntry({ dtypes, gflops, gbps, mark }) {
   return [line, `${[...dtypes].join(", ")} ceiling: ${flopRate(gflops)}${bandwidth}`];
 }
 
+/** What keeps all of `rows` off the chart. @param {Row[]} rows */
+function lackOf(rows) {
+  if (!rows.some(timeOf)) return "times";
+  if (rows.some((row) => row.gflops > 0)) return "data types from which to count bytes";
+  return "shapes from which to count flops";
+}
+
 /** @param {View} view @param {Page} page */
 export function drawRoofline(view, page) {
   const rows = view.rows
     .filter((row) => row.intensity > 0 && row.gflops > 0)
     .sort((a, b) => timeOf(b) - timeOf(a));
   if (rows.length === 0) {
-    const lacking = view.rows.some(timeOf) ? "shapes from which to count flops and bytes" : "times";
-    return [remark(`There is no roofline, because the log has no ${lacking}.`)];
+    return [remark(`There is no roofline, because the log has no ${lackOf(view.rows)}.`)];
   }
   const dtypes = [...new Set(rows.map(dtypeOf))];
   const ceilings = ceilingsOf(rows);

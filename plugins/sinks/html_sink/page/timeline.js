@@ -64,7 +64,7 @@ function extentOf({ rows, all }, first) {
   if (first.iteration) return `Iteration ${first.iteration}: ${what}`;
   return first.iterations
     ? `A mean iteration: ${what}`
-    : `No iteration was found; the log's ${what}`;
+    : `No iteration was found, so this is the log: ${what}`;
 }
 
 /** @param {View} view @param {Page} page */
