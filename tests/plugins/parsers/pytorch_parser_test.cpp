@@ -221,28 +221,49 @@ double macs_per_step(const Table& records, std::string_view kind) {
   return records.where("op", kind).sum("macs") / records.number(0, "iterations");
 }
 
-// The sample is three training steps under PyTorch 2.10. The flops are those of its
-// FlopCounterMode, and the table is its key_averages().
-TEST(PytorchParser, AgreesWithPytorchOnTheSample) {
-  const std::string path = sample("pytorch_training.json.gz");
-  const Table work = run_on_file(with_work, path, {"--strict"}).csv();
-  const auto convolution_flops = [](const Table& records) {
-    return 2 * (macs_per_step(records, "convolution") + macs_per_step(records, "deconvolution"));
+/// The flops of a step, to set beside those of PyTorch's FlopCounterMode: of convolutions forward
+/// and backward, of matrix products, and of attention.
+std::vector<double> flops_of_sample(const std::string& stem) {
+  const Table records = run_on_file(with_work, sample(stem + ".json.gz"), {"--strict"}).csv();
+  const auto flops = [](const Table& some, std::string_view kind) {
+    return 2 * macs_per_step(some, kind);
   };
-  EXPECT_EQ(convolution_flops(work.where("direction", "forward")), 107216896);
-  EXPECT_EQ(convolution_flops(work.where("native_op", "aten::convolution_backward")), 212074496);
-  EXPECT_EQ(2 * macs_per_step(work, "matmul"), 33554432 + 25165824 + 67108864);
+  const Table forward = records.where("direction", "forward");
+  const Table backward = records.where("native_op", "aten::convolution_backward");
+  return {flops(forward, "convolution") + flops(forward, "deconvolution"),
+          flops(backward, "convolution") + flops(backward, "deconvolution"),
+          flops(records, "matmul"), flops(records, "sdpa")};
+}
 
-  const Table records = run_on_file(self_times, path).csv();
-  const Table averages(
-      read_file(source_path("tests/plugins/parsers/pytorch_training_averages.tsv")), '\t');
+/// The tables are the key_averages() of the runs that wrote the samples.
+void expect_pytorchs_averages(const std::string& stem, std::string_view engine,
+                              std::string_view column) {
+  const Table records =
+      run_on_file(self_times, sample(stem + ".json.gz")).csv().where("engine", engine);
+  const Table averages(read_file(source_path("tests/plugins/parsers/" + stem + "_averages.tsv")),
+                       '\t');
   for (std::size_t row = 0; row < averages.size(); ++row) {
     const std::string& name = averages.text(row, "name");
     EXPECT_NEAR(1000 * records.where("native_op", name).sum("time_ms"),
-                averages.number(row, "self_cpu_us"), 0.001)
+                averages.number(row, column), 0.001)
         << name;
   }
-  EXPECT_NEAR(1000 * records.sum("time_ms"), averages.sum("self_cpu_us"), 0.01);
+  EXPECT_NEAR(1000 * records.sum("time_ms"), averages.sum(column), 0.01);
+}
+
+TEST(PytorchParser, AgreesWithPytorchOnACpu) {
+  // PyTorch 2.10 does not count attention on a CPU. Forward it is 2 x 16 x 256 x 256 x (64 + 64).
+  EXPECT_THAT(flops_of_sample("pytorch_training"),
+              ElementsAre(107216896, 212074496, 33554432 + 25165824 + 67108864, 3.5 * 268435456));
+  expect_pytorchs_averages("pytorch_training", "cpu", "self_cpu_us");
+}
+
+TEST(PytorchParser, AgreesWithPytorchOnAGpu) {
+  EXPECT_THAT(flops_of_sample("pytorch_training_h200"),
+              ElementsAre(1715470336, 3393191936, 536870912 + 402653184 + 1073741824,
+                          17179869184 + 42949672960));
+  expect_pytorchs_averages("pytorch_training_h200", "cpu", "self_cpu_us");
+  expect_pytorchs_averages("pytorch_training_h200", "gpu", "self_device_us");
 }
 
 // The figures are those of PyTorch's FlopCounterMode, from data/recorded/TRUTH.tsv.
