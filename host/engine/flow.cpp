@@ -177,6 +177,7 @@ void Flow::release_held(std::size_t index) {
 }
 
 void Flow::end(std::size_t node) {
+  if (plan_.nodes[node].stage.is_origin) finish(node);
   for (const Edge& edge : states_[node].readers) {
     std::vector<bool>& has_ended = states_[edge.node].has_ended;
     has_ended[edge.input] = true;

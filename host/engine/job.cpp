@@ -103,6 +103,7 @@ Plan Job::plan(const Expansion& inputs, const PlanContext& context, const PathCl
   }
   Problems problems = pipeline_.problems;
   std::vector<WiredStage> stages = wire(pipeline_, variables_, arguments_.sets, catalog_, problems);
+  if (options_.rewire && problems.count() == 0) options_.rewire(stages, catalog_);
   if (std::any_of(stages.begin(), stages.end(),
                   [](const auto& stage) { return stage.is_auto(); })) {
     for (const Catalog::Unused& file : catalog_.unused()) {
@@ -164,6 +165,7 @@ Outcome Job::run_pass(const Expansion& inputs, Outputs& outputs) {
   }
   for (std::size_t index = 0; index < planned.nodes.size(); ++index) {
     const Node& node = planned.nodes[index];
+    if (node.stage.is_origin) flow.end(index);
     if (node.kind != Node::Kind::parser) continue;
     Outcome read{read_inputs(planned, index, flow, context, options_.tuning)};
     for (const Instance& instance : node.instances) read.parsers.push_back(instance.plugin.name);

@@ -15,6 +15,8 @@ struct JobOptions {
   InputPolicy policy;
   Tuning tuning;
   std::vector<Plugin> plugins;  ///< already loaded, such as those built into the caller
+  /// May change the stages before they are planned. Not called if they were wired with a fault.
+  std::function<void(std::vector<WiredStage>&, Catalog&)> rewire;
 };
 
 /// As many threads as this process has cores, within reason; chunks as PERFHOST_CHUNK_BYTES and

@@ -72,7 +72,8 @@ class Planner : PlanContext {
     }
     const std::string title = node.stage.is_auto() ? plugin.name : node.stage.title();
     Instance& instance = node.instances.emplace_back(plugin, title, data_directory);
-    if (!options.is_complete() || (node.inputs.empty() && sources.empty())) return false;
+    const bool lacks_input = node.inputs.empty() && sources.empty() && !node.stage.is_origin;
+    if (!options.is_complete() || lacks_input) return false;
     instance.port.on_report = [&](Report report) {
       bind_reports_.emplace_back(plugin.name, std::move(report));
     };
@@ -89,6 +90,7 @@ class Planner : PlanContext {
     node.kind = Node::Kind::parser;
     node.stage = std::move(stage);
     for (const Term& term : record_terms) node.schema.push_back(term.field());
+    unite(node.schema, node.stage.columns);
     check_parser_keys(node.stage);
 
     std::vector<const Plugin*> parsers;

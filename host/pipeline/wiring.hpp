@@ -21,6 +21,8 @@ struct WiredStage {
   Settings options;
   std::optional<Setting> inputs;
   std::optional<Setting> start_after;
+  Schema columns;          ///< of a parser: those that it gives whichever formats it meets
+  bool is_origin = false;  ///< a stream transform that reads nothing, and emits when it finishes
 
   bool is_auto() const { return use == "auto"; }
   /// Without a plugin these go by the name, so that the other errors can still be found.
