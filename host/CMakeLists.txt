@@ -29,6 +29,9 @@ install(TARGETS perfhost DESTINATION bin)
 install(FILES cli/perfhost.1 DESTINATION share/man/man1)
 install(FILES cli/completion.bash DESTINATION share/bash-completion/completions RENAME perfhost)
 
+add_subdirectory(library)
+add_subdirectory(python)
+
 # Each of these includes a heavy library, and none is on a hot path.
 set_source_files_properties(cli/arguments.cpp loader/shared_object.cpp pipeline/pipeline.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)

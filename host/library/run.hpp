@@ -1,0 +1,34 @@
+// A request under way on a thread of its own.
+#pragma once
+
+#include <perfhost/libperfhost.h>
+
+#include <future>
+#include <memory>
+#include <thread>
+
+#include "library/channel.hpp"
+
+namespace perfhost::host {
+
+class Run {
+ public:
+  /// What is wrong with the request ends the channel.
+  explicit Run(const perfhost_request* request);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  /// Cancels. A thread that is stuck, as on a silent pipe, is left to end in its own time.
+  ~Run();
+
+  Channel& channel() const { return *channel_; }
+
+ private:
+  std::shared_ptr<Channel> channel_;
+  std::future<void> has_stopped_;
+  std::thread thread_;
+};
+
+/// A stream that keeps the run alive. Nothing if its records are another reader's.
+std::optional<ArrowArrayStream> open_stream(const std::shared_ptr<Run>& run);
+
+}  // namespace perfhost::host

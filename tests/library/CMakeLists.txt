@@ -1,0 +1,3 @@
+add_executable(test_library libperfhost_test.cpp)
+target_link_libraries(test_library PRIVATE test_support libperfhost)
+gtest_discover_tests(test_library DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
