@@ -1,0 +1,67 @@
+"""pip builds the last commit, and installs it outside the checkout. Each case compiles all of it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import RESNET, ROOT, command
+
+# Without an index, pip builds with the scikit-build-core of this environment.
+PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
+OFFLINE = ["--no-index", "--no-build-isolation"]
+URL = f"git+file://{ROOT}"
+
+
+def run(*words, **options):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return subprocess.check_output(words, text=True, env=environment, **options)
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    # The build folder stands where the checkout's does, so that a compiler cache can serve it.
+    run(*PIP, "wheel", *OFFLINE, "--config-settings=build-dir=build", "--wheel-dir", folder, URL)
+    run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
+    python = folder / "venv" / "bin" / "python"
+    run(*PIP, "--python", python, "install", "--no-index", *folder.glob("*.whl"))
+    return folder / "venv"
+
+
+def test_the_package_runs_roofline(environment):
+    script = f"""
+import perfhost, sys
+assert perfhost.__file__.startswith(sys.prefix)
+print(*perfhost.run("roofline", {str(RESNET)!r}, device="mi300x").columns, sep=",")
+print(*(line.split()[-1] for line in open("/proc/self/maps") if "libtomlplusplus" in line))
+"""
+    header, loaded = run(environment / "bin/python", "-c", script, cwd=environment).splitlines()
+    expected = command("roofline", RESNET, "--device", "mi300x", "--format", "csv").stdout
+    assert header == expected.splitlines()[0]
+    assert all(path.startswith(str(environment)) for path in loaded.split())
+
+
+def test_the_command_runs_roofline(environment):
+    words = ["roofline", RESNET, "--device", "mi300x"]
+    printed = run(environment / "bin/perfhost", "run", *words, cwd=environment)
+    assert printed == command(*words).stdout
+
+
+def test_cmake_finds_the_sdk_and_the_library(environment, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("""
+cmake_minimum_required(VERSION 3.25)
+project(user C)
+find_package(perfhost REQUIRED)
+add_executable(user user.c)
+target_link_libraries(user perfhost::library)
+""")
+    (tmp_path / "user.c").write_text("""
+#include <perfhost/libperfhost.h>
+#include <stdio.h>
+int main(void) { puts(perfhost_version()); }
+""")
+    activated = f"PATH={environment / 'bin'}:{os.environ['PATH']}"
+    run("env", activated, "cmake", "-S", tmp_path, "-B", tmp_path / "build")
+    run("cmake", "--build", tmp_path / "build")
+    assert run(tmp_path / "build/user").strip() in run(environment / "bin/perfhost", "--version")
