@@ -1,5 +1,5 @@
-/* The callbacks of the Python package. They cannot be written with ctypes, which swallows a
- * KeyboardInterrupt in a callback, and fails in one that runs while an exception is under way.
+/* The callbacks and destructors of the Python package. Written in Python, each of them would
+ * swallow a KeyboardInterrupt that arrives as it runs.
  *
  * These few functions of Python's stable ABI are declared here, so that one build serves every
  * interpreter and needs the headers of none. */

@@ -1,4 +1,4 @@
-"""pip builds the last commit, and installs it outside the checkout. Each case compiles all of it."""
+"""pip builds the last commit, and installs it outside the checkout."""
 
 import os
 import subprocess

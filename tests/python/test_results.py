@@ -275,9 +275,10 @@ def test_keep_going_leaves_an_input_out():
     assert "missing.log" in result.diagnostics[0].message
 
 
-def test_no_dataframe_library_is_imported():
+def test_no_dataframe_library_is_imported_but_each_still_can_be():
     script = (
         f"import perfhost, sys; perfhost.read({str(RESNET)!r}).columns;"
-        "assert not {'pyarrow', 'pandas', 'polars', 'numpy', 'dask'} & set(sys.modules)"
+        "assert not {'pyarrow', 'pandas', 'polars', 'numpy', 'dask'} & set(sys.modules);"
+        "import duckdb, pandas, polars, pyarrow, sqlite3"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

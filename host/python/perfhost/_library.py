@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import sys
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_void_p, py_object
 from enum import IntEnum
 from pathlib import Path
@@ -98,6 +99,24 @@ def _find_prefix() -> Path:
     raise ImportError(f"no folder above {here.parent} holds {_BRIDGE}; install perfhost with pip")
 
 
+def _version_of(library: Path) -> list[int]:
+    return [int(part) for part in library.resolve().name.split(".") if part.isdigit()]
+
+
+def _load_conda_libraries() -> None:
+    """A process holds one library of each name, so ours would break conda's later imports."""
+    folder = Path(sys.base_prefix, "lib")
+    names = ["libz.so.1", "libzstd.so.1", "libsqlite3.so.0"]
+    # Where the system's C++ runtime is the newer, perhaps only that one can serve perfhost.
+    runtime = "libstdc++.so.6"
+    systems = [*Path("/usr").glob(f"lib*/{runtime}"), *Path("/usr/lib").glob(f"*-gnu/{runtime}")]
+    if all(_version_of(folder / runtime) >= _version_of(other) for other in systems):
+        names.append(runtime)
+    for name in names:
+        if (folder / name).is_file():
+            ctypes.CDLL(str(folder / name))
+
+
 def _declare(library: ctypes.CDLL, name: str, result: Any, *arguments: Any) -> None:
     function = getattr(library, name)
     function.restype = result
@@ -105,6 +124,8 @@ def _declare(library: ctypes.CDLL, name: str, result: Any, *arguments: Any) -> N
 
 
 _prefix = _find_prefix()
+if Path(sys.base_prefix, "conda-meta").is_dir():
+    _load_conda_libraries()
 
 # Calls into a CDLL release the GIL; those into a PyDLL keep it.
 engine = ctypes.CDLL(str(_prefix / _ENGINE))
@@ -116,10 +137,9 @@ _declare(engine, "perfhost_run_stream", c_int32, c_void_p, c_void_p)
 _declare(engine, "perfhost_run_error", c_char_p, c_void_p)
 _declare(engine, "perfhost_run_report", POINTER(Report), c_void_p, c_int32)
 _declare(engine, "perfhost_run_survey", POINTER(Survey), c_void_p)
-_declare(engine, "perfhost_run_cancel", None, c_void_p)
-_declare(engine, "perfhost_run_free", None, c_void_p)
 
 bridge = ctypes.PyDLL(str(_prefix / _BRIDGE))
+_declare(bridge, "perfhost_python_own_run", py_object, c_void_p)
 _declare(bridge, "perfhost_python_new_stream", py_object)
 _declare(bridge, "perfhost_python_new_schema", py_object)
 is_interrupted = ctypes.cast(bridge.perfhost_python_is_interrupted, c_void_p)

@@ -39,9 +39,6 @@ class Survey:
 
 
 class Run:
-    _handle: int | None = None
-    _free = engine.perfhost_run_free  # the module's names may be gone when the interpreter exits
-
     def __init__(self, request: Request, partials: ArrowStream | None = None) -> None:
         """Returns once the run has ended or has records waiting. Raises if it has failed."""
         c_request = request.to_c()
@@ -51,10 +48,8 @@ class Run:
         self._handle = engine.perfhost_run_start(c_request)
         if self._handle is None:
             raise MemoryError
+        self._owner = bridge.perfhost_python_own_run(self._handle)
         self.wait(Wait.READY)
-
-    def __del__(self) -> None:
-        self._free(self._handle)
 
     def wait(self, until: Wait) -> State:
         """Raises if the run has failed."""

@@ -19,6 +19,8 @@ from typing import TYPE_CHECKING, Any
 import dask.dataframe
 import distributed
 import pyarrow
+from dask.base import compute
+from dask.delayed import delayed
 
 from ._errors import NoRecordsError, PerfhostWarning, UsageError
 from ._library import Phase
@@ -68,13 +70,15 @@ def run(
             keep_going=keep_going,
         )
     )
+    frame: dask.dataframe.DataFrame
     if plan.needs_merge:
         merged = _merge(plan)
-        frame = merged.to_pandas()
+        frame = dask.dataframe.from_pandas(merged.to_pandas(), npartitions=1, sort=False)
         _tell(merged.diagnostics)
-        return dask.dataframe.from_pandas(frame, npartitions=1, sort=False)
-    meta = arrow_to_pandas(plan.schema.empty_table())
-    return dask.dataframe.from_map(_read_frame, plan.parts, meta=meta, label="perfhost-read")
+    else:
+        meta = arrow_to_pandas(plan.schema.empty_table())
+        frame = dask.dataframe.from_map(_read_frame, plan.parts, meta=meta, label="perfhost-read")
+    return frame
 
 
 def read(
@@ -207,10 +211,10 @@ def _anchored(request: Request) -> Request:
 
 def _compute(function: Callable[..., object], *arguments: Iterable[object]) -> tuple[Any, ...]:
     """As `map`, with a task for each call."""
-    task = dask.delayed(function, pure=False)
+    task = delayed(function, pure=False)
     # Dask would otherwise take each argument apart, to look for tasks in it.
-    calls = zip(*([dask.delayed(x, traverse=False) for x in xs] for xs in arguments), strict=True)
-    return tuple(dask.compute(*(task(*call) for call in calls)))
+    calls = zip(*([delayed(x, traverse=False) for x in xs] for xs in arguments), strict=True)
+    return tuple(compute(*(task(*call) for call in calls)))
 
 
 def _merge(plan: _Plan) -> Result:
