@@ -1,6 +1,8 @@
 # The part of the Python package that must be C. It needs no Python to build.
 add_library(perfhost_python MODULE bridge.c)
-target_link_libraries(perfhost_python PRIVATE perfhost::sdk)
+target_link_libraries(perfhost_python PRIVATE libperfhost)
+target_link_options(perfhost_python PRIVATE LINKER:-rpath,$ORIGIN)
+target_compile_definitions(perfhost_python PRIVATE _GNU_SOURCE)
 set_target_properties(perfhost_python PROPERTIES
   C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 if(SKBUILD)

@@ -3,7 +3,6 @@
  *
  * These few functions of Python's stable ABI are declared here, so that one build serves every
  * interpreter and needs the headers of none. */
-#define _GNU_SOURCE
 #include <perfhost/libperfhost.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -20,8 +19,21 @@ int PyGILState_Ensure(void);
 void PyGILState_Release(int state);
 int Py_AddPendingCall(int (*function)(void*), void* argument);
 
-/* ---- Capsules of the Arrow PyCapsule Interface, around a zeroed struct. Call with the GIL. ----
- */
+/* ---- Capsules; call with the GIL ---- */
+
+static const char run_name[] = "perfhost_run";
+
+static void free_run(PyObject* capsule) {
+  perfhost_run_free(PyCapsule_GetPointer(capsule, run_name));
+}
+
+PyObject* perfhost_python_own_run(perfhost_run* run) {
+  PyObject* capsule = PyCapsule_New(run, run_name, free_run);
+  if (capsule == NULL) perfhost_run_free(run);
+  return capsule;
+}
+
+/* Those of the Arrow PyCapsule Interface, each around a zeroed struct. */
 
 static const char stream_name[] = "arrow_array_stream";
 static const char schema_name[] = "arrow_schema";

@@ -141,10 +141,11 @@ class TestOnOneCluster:
             frame = perfhost.dask.run("summary", RESNET, tmp_path / "missing.log", keep_going=True)
         assert_same_rows(as_table(frame), command_rows("summary", RESNET, "--format", "csv"))
 
+    @pytest.mark.filterwarnings("ignore::perfhost.PerfhostWarning")
     def test_a_folder_may_hold_a_log_without_records(self, tmp_path):
         (tmp_path / "a.log").write_text(matmuls(3))
         (tmp_path / "b.log").write_text(RESNET.read_text().splitlines(keepends=True)[0])
-        with pytest.warns(perfhost.PerfhostWarning, match="b.log"):
+        with pytest.warns(perfhost.PerfhostWarning, match="b.log.*goes on without it"):
             assert_single_machine_answer("summary", tmp_path)
         with pytest.raises(perfhost.NoRecordsError, match=r"b\.log"):
             perfhost.dask.run("summary", tmp_path / "a.log", tmp_path / "b.log")
