@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "common/benchdnn/problem.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::benchdnn {
 namespace {
@@ -92,7 +93,7 @@ std::string members(const Problem& problem, std::string_view name, auto convert)
   std::string text;
   if (attribute == nullptr) return text;
   for (const std::string_view member : attribute->members) {
-    if (!member.empty()) text.append(text.empty() ? "" : "+").append(convert(member));
+    if (!member.empty()) append_item(text, "+", convert(member));
   }
   return text;
 }
@@ -116,7 +117,7 @@ void add_scales(Problem& problem) {
     output.argument = problem.find("wei") != nullptr ? "wei" : "src";
     const std::string scale = quantization(problem, output, some_scale, "f32");
     if (problem.since(3, 0)) {
-      scales.append(scales.empty() ? "" : "+").append(scale);
+      append_item(scales, "+", scale);
     } else {
       problem.option("attr-oscale", cut(scale, ':').after);
     }

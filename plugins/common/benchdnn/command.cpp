@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/benchdnn/problem.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::benchdnn {
 namespace {
@@ -78,7 +79,7 @@ std::size_t Tally::total() const {
 std::string Tally::text() const {
   std::string text;
   for (const auto& [reason, count] : counts_) {
-    text.append(text.empty() ? "" : "; ").append(std::to_string(count)).append(" ") += reason;
+    append_item(text, "; ", std::to_string(count)).append(" ") += reason;
   }
   return text;
 }

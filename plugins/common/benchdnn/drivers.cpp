@@ -3,15 +3,10 @@
 
 #include "common/benchdnn/problem.hpp"
 #include "common/benchdnn/tensors.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::benchdnn {
 namespace {
-
-std::string to_upper(std::string_view text) {
-  std::string upper(text);
-  for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return upper;
-}
 
 /// Convolution, deconvolution and inner product. Before 3.8 the direction tells of a bias.
 void weighted(Problem& problem) {
@@ -75,7 +70,7 @@ void reorder(Problem& problem) {
   std::string flags;
   for (const auto& [key, flag] : {std::pair{":s8m", "s8s8_comp:"}, {":zpm", "zp_comp:"}}) {
     const std::string_view mask = flag_of(dst, key);
-    if (!mask.empty()) flags.append(flags.empty() ? "" : "+").append(flag).append(mask);
+    if (!mask.empty()) append_item(flags, "+", flag).append(mask);
   }
   problem.option("oflag", flags);
 }
@@ -321,7 +316,7 @@ constexpr Driver drivers[]{
 }  // namespace
 
 const Driver* find_driver(std::string_view kind) {
-  if (kind.ends_with("_v2")) kind.remove_suffix(3);
+  consume_suffix(kind, "_v2");
   const auto* const found = std::ranges::find(drivers, kind, &Driver::kind);
   return found != std::end(drivers) ? found : nullptr;
 }

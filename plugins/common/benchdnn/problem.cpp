@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::benchdnn {
 namespace {
 
@@ -42,7 +44,7 @@ Problem::Problem(const Record& record, std::optional<onednn::Version> target)
   const auto logged = onednn::parse_version(record.library_version.value_or(""));
   target_ = target.value_or(std::max(logged.value_or(usual_target), oldest_target));
   is_before_3_ = logged ? logged->major < 3 : record.marker == "dnnl" || record.marker == "mkldnn";
-  if (kind.ends_with("_v2")) kind.remove_suffix(3);
+  consume_suffix(kind, "_v2");
   for (onednn::Memory& memory : memories) {
     if (memory.kind.empty()) complete_0x(memory, record.impl.value_or(""));
     if (memory.tag.empty() && memory.is_present()) memory.tag = "any";  // opaque, packed, Winograd

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -14,6 +13,7 @@
 #include <system_error>
 
 #include "common/devices/isa.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::devices {
 namespace {
@@ -95,7 +95,7 @@ class DeviceReader {
   }
 
   void check_key(const toml::key& key, std::span<const std::string_view> known) const {
-    if (std::ranges::find(known, key.str()) != known.end()) return;
+    if (is_among(key.str(), known)) return;
     fail(key.source(), fmt::format("unknown key {}; the keys here are {}", in_quotes(key.str()),
                                    fmt::join(known, ", ")));
   }

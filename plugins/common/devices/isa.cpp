@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::devices {
 namespace {
 
@@ -77,7 +79,7 @@ const Isa* find_isa(std::string_view name) {
 
 std::string known_isas() {
   std::string names;
-  for (const Isa& isa : isas) names.append(names.empty() ? "" : ", ").append(isa.name);
+  for (const Isa& isa : isas) append_item(names, ", ", isa.name);
   return names;
 }
 

@@ -1,1 +1,1 @@
-perfhost_add_common(export SOURCES chosen.cpp json.cpp)
+perfhost_add_common(export SOURCES chosen.cpp json.cpp LINK common::relational)

@@ -7,6 +7,7 @@
 #include <perfhost/text.hpp>
 
 #include "common/expression/functions.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::expression {
 namespace {
@@ -45,10 +46,7 @@ Value significant(Call& call) {
 }
 
 Value upper(Call& call) {
-  call.scratch = call.text(0);
-  for (char& c : call.scratch) {
-    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
-  }
+  call.scratch = to_upper(call.text(0));
   return Value(call.scratch);
 }
 

@@ -1,1 +1,1 @@
-perfhost_add_common(operators SOURCES operators.cpp)
+perfhost_add_common(operators SOURCES operators.cpp LINK common::text)

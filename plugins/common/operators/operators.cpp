@@ -1,9 +1,10 @@
 #include "common/operators/operators.hpp"
 
-#include <algorithm>
 #include <optional>
 #include <perfhost/text.hpp>
 #include <unordered_map>
+
+#include "common/text/text.hpp"
 
 namespace perfhost::operators {
 namespace {
@@ -131,7 +132,7 @@ std::optional<std::string_view> find_op(Framework framework, std::string_view ke
 
 std::optional<std::string_view> find_op_without_affixes(Framework framework, std::string_view key) {
   for (const std::string_view suffix : suffixes) {
-    if (key.ends_with(suffix)) key.remove_suffix(suffix.size());
+    consume_suffix(key, suffix);
   }
   for (const std::string_view prefix : prefixes) {
     if (const auto op = find_op(framework, key)) return op;

@@ -7,10 +7,6 @@
 
 namespace perfhost::profile {
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string in_ms(double ms) {
   int decimals = 0;
   for (double size = std::fabs(ms); size > 0 && size < 100 && decimals < 6; size *= 10) ++decimals;

@@ -8,8 +8,6 @@
 
 namespace perfhost::profile {
 
-/// "1 layer", "2 layers".
-std::string counted(std::size_t count, std::string_view noun);
 /// Three significant digits at least, and no exponent: "0.0312 ms", "1234 ms".
 std::string in_ms(double ms);
 /// "run.log", or "run.log (rank 1)".

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <perfhost/text.hpp>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::rocm {
 namespace {
 
@@ -70,16 +72,10 @@ constexpr BlasFunction functions[]{
     {"asum", "n * incx", per_element<2, 4, 1>},
 };
 
-bool consume_suffix(std::string_view& text, std::string_view suffix) {
-  if (!text.ends_with(suffix)) return false;
-  text.remove_suffix(suffix.size());
-  return true;
-}
-
 std::string_view stem_of_columns(const Arguments& row) {
   std::string present;
   for (const char* name : {"side", "uplo", "transa", "transb", "diag", "m", "n", "k", "kl"}) {
-    if (row.lists(name)) present.append(present.empty() ? "" : " ").append(name);
+    if (row.lists(name)) append_item(present, " ", name);
   }
   if (present == "transa transb m n k" || present == "m n k") return "gemm";
   if (present == "transa transb m n") return "geam";
@@ -97,7 +93,7 @@ std::string_view stem_of_columns(const Arguments& row) {
 
 bool BlasFunction::takes(std::string_view parameter) const {
   const auto names = words(parameters);
-  return std::ranges::find(names, parameter) != names.end();
+  return is_among(parameter, names);
 }
 
 const BlasFunction* find_function(std::string_view name) {

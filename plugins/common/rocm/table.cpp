@@ -6,6 +6,8 @@
 #include <perfhost/error.hpp>
 #include <perfhost/number.hpp>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::rocm {
 namespace {
 
@@ -62,9 +64,7 @@ TableHeader::TableHeader(std::string_view line)
   }
 }
 
-bool TableHeader::has(std::string_view key) const {
-  return std::ranges::find(keys_, key) != keys_.end();
-}
+bool TableHeader::has(std::string_view key) const { return is_among(key, keys_); }
 
 void TableHeader::drop_prefix(std::initializer_list<std::string_view> first_keys) {
   for (std::size_t i = 0; i < keys_.size(); ++i) {

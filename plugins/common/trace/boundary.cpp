@@ -1,9 +1,10 @@
 #include "common/trace/boundary.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bitset>
 #include <perfhost/text.hpp>
+
+#include "common/text/text.hpp"
 
 namespace perfhost::trace {
 namespace {
@@ -78,7 +79,7 @@ Extent measure(std::string_view text) {
 
 bool starts_event(std::string_view text) {
   static constexpr std::array keys{"ph", "cat", "name", "pid", "tid", "ts", "dur", "args"};
-  return std::ranges::find(keys, first_key(text)) != keys.end();
+  return is_among(first_key(text), keys);
 }
 
 bool ends_events(std::string_view text, bool is_bare) {

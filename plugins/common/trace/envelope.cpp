@@ -1,8 +1,9 @@
 #include "common/trace/envelope.hpp"
 
-#include <algorithm>
 #include <perfhost/text.hpp>
 #include <utility>
+
+#include "common/text/text.hpp"
 
 namespace perfhost::trace {
 namespace {
@@ -45,7 +46,7 @@ Envelope::Found Envelope::open(char bracket, char previous) {
   if (depth_ == 0 && bracket == '[') return Found::nothing;  // it may only start "[INFO]"
   if (depth_ == 0 && previous == '[') return Found::bare_events;
   if (previous == ':' && bracket == '[' && last_string_ == "traceEvents") return Found::events;
-  if (previous == ':' && depth_ == 1 && std::ranges::find(keys_, last_string_) != keys_.end()) {
+  if (previous == ':' && depth_ == 1 && is_among(last_string_, keys_)) {
     keeping_ = true;
     kept_key_ = last_string_;
     value_ = bracket;

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::trace {
 
 /// Whatever is absent, or of another type than is asked for, is empty.
@@ -26,7 +28,7 @@ struct Json {
 
 /// An integer, which a program that rewrote the trace may have given as `8.0`.
 inline std::optional<std::int64_t> to_whole(std::string_view text) {
-  if (text.ends_with(".0")) text.remove_suffix(2);
+  consume_suffix(text, ".0");
   return to_int(text);
 }
 

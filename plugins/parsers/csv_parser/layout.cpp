@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/text/text.hpp"
 #include "names.hpp"
 #include "row.hpp"
 
@@ -108,7 +109,7 @@ class Namer {
     const auto found = std::ranges::find(headings_, wish.value);
     if (found != headings_.end() && claim(found - headings_.begin(), wish.name)) return;
     std::string all;
-    for (const std::string& heading : headings_) all += (all.empty() ? "" : ", ") + heading;
+    for (const std::string& heading : headings_) append_item(all, ", ", heading);
     layout_.fault = fmt::format("no heading {} is left to read {} from; the header has {}",
                                 in_quotes(wish.value), wish.name, in_quotes(all, 400));
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <perfhost/vocabulary.hpp>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::csv {
 namespace {
 
@@ -19,15 +21,11 @@ std::string snake_case(std::string_view heading) {
   };
   std::ranges::replace_if(spaced, is_punctuation, ' ');
   std::string name;
-  for (const std::string_view word : words(spaced))
-    name.append(name.empty() ? "" : "_").append(word);
+  for (const std::string_view word : words(spaced)) append_item(name, "_", word);
   return name;
 }
 
-bool is_one_of(std::string_view name, std::string_view list) {
-  const auto names = words(list);
-  return std::ranges::find(names, name) != names.end();
-}
+bool is_one_of(std::string_view name, std::string_view list) { return is_among(name, words(list)); }
 
 }  // namespace
 

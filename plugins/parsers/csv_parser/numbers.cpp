@@ -1,11 +1,12 @@
 #include "numbers.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <perfhost/number.hpp>
 #include <string>
 #include <utility>
+
+#include "common/text/text.hpp"
 
 namespace perfhost::csv {
 namespace {
@@ -55,7 +56,7 @@ std::optional<bool> read_boolean(std::string_view text) {
 bool is_placeholder(std::string_view text) {
   static constexpr std::array<std::string_view, 9> placeholders{
       "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-", "--"};
-  return std::ranges::find(placeholders, text) != placeholders.end();
+  return is_among(text, placeholders);
 }
 
 double TimeUnit::to_ms(double time) const {

@@ -4,6 +4,7 @@
 
 #include "common/onednn/memory.hpp"
 #include "common/shapes/data_type.hpp"
+#include "common/text/text.hpp"
 #include "header.hpp"
 #include "shape.hpp"
 
@@ -11,7 +12,7 @@ namespace perfhost::onednn {
 namespace {
 
 std::string_view op_of(std::string_view kind) {
-  if (kind.ends_with("_v2")) kind.remove_suffix(3);
+  consume_suffix(kind, "_v2");
   if (kind == "logsoftmax") return "softmax";
   return kind == "gemm" || kind == "gemm_api" ? "matmul" : kind;
 }

@@ -1,6 +1,6 @@
-#include <algorithm>
 #include <perfhost/parser.hpp>
 
+#include "common/text/text.hpp"
 #include "header.hpp"
 #include "kernel.hpp"
 #include "mend.hpp"
@@ -115,9 +115,7 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
   }
 
  private:
-  bool wants(std::string_view event) const {
-    return std::ranges::find(options_.events, event) != options_.events.end();
-  }
+  bool wants(std::string_view event) const { return is_among(event, options_.events); }
 
   /// Null for a line that gives a record.
   const char* reason_to_skip(const Head& head, std::string_view level) const {

@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "common/onednn/memory.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::onednn {
 namespace {
@@ -100,7 +101,7 @@ std::string dims_shape(std::string_view problem) {
   if (is_digit(problem.front())) return std::string(problem);
   std::string shape;
   while (!consume_while(problem, is_letter).empty()) {
-    shape.append(shape.empty() ? "" : "x").append(consume_while(problem, is_digit));
+    append_item(shape, "x", consume_while(problem, is_digit));
   }
   return shape;
 }

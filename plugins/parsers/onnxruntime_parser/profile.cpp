@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "common/text/text.hpp"
 #include "common/trace/nest.hpp"
 
 namespace perfhost::onnxruntime {
@@ -205,9 +206,9 @@ void Profile::emit(const trace::Ending& ending, NodeRecords& records) {
 void Profile::remark(std::int64_t unfinished, NodeRecords& records) const {
   if (unfinished > 0 && !keeps_unfinished_) {
     records.skip("unfinished run", unfinished);
-    records.warn_at(0, fmt::format("left out {} {} of an unfinished run; the option "
+    records.warn_at(0, fmt::format("left out {} of an unfinished run; the option "
                                    "keep_unfinished gives such events a scope of their own",
-                                   unfinished, unfinished == 1 ? "event" : "events"));
+                                   counted(unfinished, "event")));
   }
   if (event_count_ >= event_limit) {
     records.warn_at(0, "ONNX Runtime stops recording at 1000000 events, so later runs are missing");

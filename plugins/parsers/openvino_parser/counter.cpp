@@ -8,6 +8,8 @@
 #include <perfhost/text.hpp>
 #include <span>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::openvino {
 namespace {
 
@@ -18,7 +20,7 @@ std::optional<bool> consume_status(std::string_view& text) {
   for (const std::string_view status : {"EXECUTED", "NOT_RUN", "OPTIMIZED_OUT", "INVALID_STATUS"}) {
     if (!text.ends_with(status)) continue;
     text.remove_suffix(status.size());
-    if (text.ends_with("Status.")) text.remove_suffix(std::string_view("Status.").size());
+    consume_suffix(text, "Status.");
     return status == "EXECUTED";
   }
   return std::nullopt;

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "common/text/text.hpp"
 #include "common/trace/nest.hpp"
 
 namespace perfhost::pytorch {
@@ -28,7 +29,7 @@ class StepCounter {
 
   void add_step(const HostEvent& step) {
     end_ns_ = std::max(end_ns_, step.end_ns);
-    if (std::ranges::find(empty_, step.thread) == empty_.end()) empty_.push_back(step.thread);
+    if (!is_among(step.thread, empty_)) empty_.push_back(step.thread);
   }
 
   /// False if the operator starts in no step.

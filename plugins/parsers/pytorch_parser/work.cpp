@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/shapes/convolution.hpp"
+#include "common/text/text.hpp"
 #include "common/trace/sizes.hpp"
 
 namespace perfhost::pytorch {
@@ -279,7 +280,7 @@ constexpr Recipe general_memory_recipes[]{
 
 const Recipe* find_recipe(const auto& recipes, std::string_view name) {
   consume(name, "aten::");
-  if (name.ends_with('_')) name.remove_suffix(1);  // in place
+  consume_suffix(name, "_");  // in place
   const auto* found = std::ranges::find(recipes, name, &Recipe::name);
   return found != std::end(recipes) ? found : nullptr;
 }

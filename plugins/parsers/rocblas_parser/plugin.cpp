@@ -9,6 +9,7 @@
 #include "common/rocm/machine.hpp"
 #include "common/rocm/reading.hpp"
 #include "common/rocm/results.hpp"
+#include "common/text/text.hpp"
 #include "header_columns.hpp"
 
 namespace perfhost::rocm::rocblas {
@@ -146,8 +147,8 @@ class RocblasParser {
     if (!is_new || calls != 10) {
       records.warn_at(records.line(),
                       fmt::format("-i 10 is taken as the benchmark's default and not as a count, "
-                                  "so each distinct command with it stands for {} call{}",
-                                  calls, calls == 1 ? "" : "s"),
+                                  "so each distinct command with it stands for {}",
+                                  counted(calls, "call")),
                       "default iters");
     }
     return is_new;

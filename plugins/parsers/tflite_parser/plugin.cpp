@@ -1,6 +1,6 @@
-#include <algorithm>
 #include <perfhost/parser.hpp>
 
+#include "common/text/text.hpp"
 #include "emit.hpp"
 #include "log_prefix.hpp"
 #include "reader.hpp"
@@ -43,9 +43,7 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
 
   struct Setup {
     Setup(const Options& options, Binder& binder) {
-      const auto wants = [&](std::string_view event) {
-        return std::ranges::find(options.events, event) != options.events.end();
-      };
+      const auto wants = [&](std::string_view event) { return is_among(event, options.events); };
       selection = {wants("exec"), wants("create"), options.level == "kernel"};
       if (options.table_columns) table_columns.emplace(binder);
     }

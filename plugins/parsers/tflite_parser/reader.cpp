@@ -7,6 +7,7 @@
 #include <perfhost/text.hpp>
 #include <utility>
 
+#include "common/text/text.hpp"
 #include "log_prefix.hpp"
 
 namespace perfhost::tflite {
@@ -21,7 +22,7 @@ std::optional<double> number_after(std::string_view text, std::string_view label
   std::string_view rest = trim(text.substr(at + label.size()));
   std::string_view digits =
       consume_while(rest, [](char c) { return is_digit(c) || contains(".,e+-", {&c, 1}); });
-  if (digits.ends_with(',')) digits.remove_suffix(1);
+  consume_suffix(digits, ",");
   const auto value = cells::number(digits);
   return value && std::isfinite(*value) && *value >= 0 ? value : std::nullopt;
 }

@@ -4,6 +4,7 @@
 
 #include "common/export/chosen.hpp"
 #include "common/expression/expression.hpp"
+#include "common/text/text.hpp"
 #include "junit.hpp"
 
 namespace perfhost::gate {
@@ -49,7 +50,7 @@ reached it or if the condition was null for all of them.)"};
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       if (condition.is_null(row)) ++undecided_;
       if (!expression::holds(condition, row) || ++at_fault_ > options_.limit) continue;
-      faults_ += (faults_.empty() ? "" : "\n") + show(batch, row);
+      append_item(faults_, "\n", show(batch, row));
     }
   }
 

@@ -13,5 +13,5 @@ add_custom_command(
   VERBATIM)
 set_source_files_properties(${page} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-perfhost_add_plugin(html_sink SOURCES html_sink.cpp plan.cpp section.cpp ${page}
-                    LINK common::export fmt::fmt)
+perfhost_add_plugin(html_sink SOURCES plugin.cpp plan.cpp section.cpp ${page}
+                    LINK common::export fmt::fmt common::text)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::html {
 namespace {
 
@@ -35,7 +37,7 @@ const Kind& kind_named(std::string_view name) {
   const auto* kind = std::ranges::find(kinds, name, &Kind::name);
   if (kind != std::end(kinds)) return *kind;
   std::string known;
-  for (const Kind& other : kinds) known.append(known.empty() ? "" : ", ").append(other.name);
+  for (const Kind& other : kinds) append_item(known, ", ", other.name);
   refuse(fmt::format("{} is no kind of section; the kinds are {}", in_quotes(name), known));
 }
 
@@ -43,7 +45,7 @@ std::size_t input_named(std::string_view id, const Binder& binder) {
   std::string known;
   for (std::size_t input = 0; input < binder.input_count(); ++input) {
     if (binder.input_name(input) == id) return input;
-    known += (known.empty() ? "" : ", ") + binder.input_name(input);
+    append_item(known, ", ", binder.input_name(input));
   }
   refuse(fmt::format("{} is not among the inputs ({}); add it to from", in_quotes(id), known));
 }

@@ -2,6 +2,7 @@
 #include <functional>
 #include <limits>
 
+#include "common/text/text.hpp"
 #include "display.hpp"
 #include "readable.hpp"
 #include "sheet.hpp"
@@ -98,7 +99,7 @@ class Fitter {
       if (cells.empty() || std::ranges::count(cells, cells[0]) != std::ssize(cells)) continue;
       column.is_shown = false;
       if (cells[0].empty()) continue;
-      common += (common.empty() ? "" : ", ") + column.heading + ' ' + std::string(cells[0]);
+      append_item(common, ", ", column.heading + ' ' + std::string(cells[0]));
     }
     if (!common.empty()) sheet_.caption = "In every row shown: " + common;
   }

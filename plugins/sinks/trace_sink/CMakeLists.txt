@@ -1,1 +1,1 @@
-perfhost_add_plugin(trace_sink SOURCES trace_sink.cpp LINK common::export fmt::fmt)
+perfhost_add_plugin(trace_sink SOURCES plugin.cpp LINK common::export fmt::fmt common::text)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <perfhost/transform.hpp>
 
+#include "common/text/text.hpp"
 #include "rejections.hpp"
 #include "rule.hpp"
 
@@ -62,7 +63,7 @@ stays silent.)"};
     std::vector<std::string> names;
     for (const Rule& rule : rules) names.emplace_back(rule.name);
     for (const std::string& name : options.skip) {
-      if (std::find(names.begin(), names.end(), name) != names.end()) continue;
+      if (is_among(name, names)) continue;
       throw OptionError("skip", "there is no rule " + in_quotes(name) + "; the rules are " +
                                     profile::joined(names, ", "));
     }

@@ -4,6 +4,8 @@
 #include <perfhost/text.hpp>
 #include <unordered_map>
 
+#include "common/text/text.hpp"
+
 namespace perfhost::matching {
 namespace {
 
@@ -21,7 +23,7 @@ std::pair<std::size_t, std::size_t> likeness(const Problem& measurement, const P
   }
   const auto known = words(measurement.variant);
   for (const std::string_view word : words(call.variant)) {
-    if (std::ranges::find(known, word) != known.end()) ++shared.second;
+    if (is_among(word, known)) ++shared.second;
   }
   return shared;
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <perfhost/transform.hpp>
 
+#include "common/text/text.hpp"
 #include "matching.hpp"
 
 namespace perfhost::matching {
@@ -186,7 +187,7 @@ class MatchCalls {
       return Value(time.real() * static_cast<double>(calls_.calls(calls)));
     }
     const bool is_untyped = results_.problems()[result].types.front().empty();
-    if (is_untyped && !calls.empty() && std::ranges::find(typed, name) != typed.end()) {
+    if (is_untyped && !calls.empty() && is_among(name, typed)) {
       const Value logged = calls_.value(calls.front(), call_columns_[column]);
       if (!logged.is_null()) return logged;
     }

@@ -2,19 +2,15 @@
 
 #include "common/onednn/attributes.hpp"
 #include "common/onednn/memory.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::onednn {
 namespace {
 
-void append_item(std::string& list, char separator, std::string_view item) {
-  if (!list.empty()) list += separator;
-  list += item;
-}
-
 std::string canonical_mds(std::string_view mds) {
   std::string text;
   for (const Memory& memory : parse_memories(mds)) {
-    append_item(text, ' ', memory.name);
+    append_item(text, " ", memory.name);
     for (const std::string_view part :
          {memory.dtype, memory.properties, memory.kind, memory.tag, memory.strides,
           memory.flags.empty() ? "f0" : memory.flags}) {
@@ -26,9 +22,9 @@ std::string canonical_mds(std::string_view mds) {
 
 std::string canonical_quantization(const Quantization& logged, std::string_view usual_type) {
   std::string text(logged.argument);
-  append_item(text, ':', logged.mask);
-  append_item(text, ':', logged.dtype.empty() ? usual_type : logged.dtype);
-  if (!logged.groups.empty()) append_item(text, ':', logged.groups);
+  append_item(text, ":", logged.mask);
+  append_item(text, ":", logged.dtype.empty() ? usual_type : logged.dtype);
+  if (!logged.groups.empty()) append_item(text, ":", logged.groups);
   return text;
 }
 
@@ -52,9 +48,9 @@ std::string canonical_attrs(std::string_view attrs) {
     if (attribute == nullptr) continue;
     std::string members;
     for (const std::string_view member : attribute->members) {
-      append_item(members, '+', canonical_member(name, member));
+      append_item(members, "+", canonical_member(name, member));
     }
-    append_item(text, ' ', "attr-");
+    append_item(text, " ", "attr-");
     text.append(name).append(":").append(members);
   }
   return text;

@@ -5,10 +5,9 @@
 #include <algorithm>
 
 #include "common/profile/wording.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::steady {
-
-using profile::counted;
 
 void WallClock::add(double start_ms, double time_ms, bool is_steady) {
   if (!is_steady) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/devices/catalog.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::tensile {
 namespace {
@@ -18,7 +19,7 @@ devices::Device find_gpu(const std::string& name, const devices::Catalog& catalo
       return devices::plain_name(candidate) == devices::plain_name(name);
     };
     if (is_meant(device.name) || std::ranges::any_of(device.aliases, is_meant)) return device;
-    known += (known.empty() ? "" : ", ") + device.name;
+    append_item(known, ", ", device.name);
     if (!device.aliases.empty()) known += " (" + device.aliases.front() + ')';
   }
   throw OptionError("gpu", fmt::format("unknown GPU {}; give a device file, or one of: {}",

@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include "../rule.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::advisor {
 
-using profile::counted;
 using profile::in_ms;
 
 MaybeFinding low_coverage(const Run& run) {

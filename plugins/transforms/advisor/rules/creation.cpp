@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "../rule.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::advisor {
 namespace {
@@ -44,7 +45,7 @@ MaybeFinding cache_thrash(const Run& run) {
       .ms_at_stake = cost.ms,
       .evidence = fmt::format(
           "{} that had been created before missed the cache {:.0f} more times. The dearest: {}.",
-          profile::counted(cost.descriptors, "primitive"), cost.misses, cite(*cost.dearest)),
+          counted(cost.descriptors, "primitive"), cost.misses, cite(*cost.dearest)),
       .advice = fmt::format(
           "Raise ONEDNN_PRIMITIVE_CACHE_CAPACITY (1024 by default; 0 turns the cache off) well "
           "above {}, or keep the primitives instead of creating them for each call.",
@@ -61,8 +62,8 @@ MaybeFinding dynamic_shapes(const Run& run) {
       .ms_at_stake = cost.ms,
       .evidence = fmt::format(
           "Shapes vary in {} of {}, so {} had to be created after warm-up. The dearest: {}.",
-          varying, profile::counted(run.steps.size(), "layer"),
-          profile::counted(cost.descriptors, "new primitive"), cite(*cost.dearest)),
+          varying, counted(run.steps.size(), "layer"), counted(cost.descriptors, "new primitive"),
+          cite(*cost.dearest)),
       .advice =
           "Try padding inputs to a few fixed sizes, so that the primitive cache can serve them. "
           "The padding costs time too, so compare the two runs.",

@@ -6,6 +6,7 @@
 
 #include "../rule.hpp"
 #include "common/shapes/keyed.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::advisor {
 namespace {
@@ -88,9 +89,9 @@ MaybeFinding isa_capped(const Run& run) {
       claims,
       fmt::format("The log ran with {}, but the device has {}. {} take {}; at that ISA's roof they "
                   "would take {}. {}",
-                  largest.layer->isa, largest.details->device_isa,
-                  profile::counted(claims.size(), "layer"), profile::in_ms(time_of(claims)),
-                  profile::in_ms(time_of(claims) - sum_ms(claims)), cite_largest(claims)),
+                  largest.layer->isa, largest.details->device_isa, counted(claims.size(), "layer"),
+                  profile::in_ms(time_of(claims)), profile::in_ms(time_of(claims) - sum_ms(claims)),
+                  cite_largest(claims)),
       "Unset ONEDNN_MAX_CPU_ISA and DNNL_MAX_CPU_ISA. If neither is set, check that the library's "
       "build, and any virtual machine, offer the instructions.");
 }
@@ -120,7 +121,7 @@ MaybeFinding slow_fallback(const Run& run) {
   }
   return finding_of(claims,
                     fmt::format("A general implementation runs {}, for {}. {}",
-                                profile::counted(claims.size(), "slow layer"),
+                                counted(claims.size(), "slow layer"),
                                 profile::in_ms(time_of(claims)), cite_largest(claims, remark)),
                     advice);
 }
@@ -138,12 +139,11 @@ MaybeFinding tile_quantization(const Run& run) {
     return fmt::format("tiles {:.0f}% full{}", step.details->tile_eff_pct.value_or(100),
                        waves ? fmt::format(", {:.0f}% of the compute units busy", *waves) : "");
   };
-  return finding_of(
-      claims,
-      fmt::format("Tiles fit the result badly in {}. {}", profile::counted(claims.size(), "GEMM"),
-                  cite_largest(claims, remark)),
-      "Tune these sizes, so that a smaller tile or a split of K is chosen, or try "
-      "sizes that are a multiple of the tile.");
+  return finding_of(claims,
+                    fmt::format("Tiles fit the result badly in {}. {}",
+                                counted(claims.size(), "GEMM"), cite_largest(claims, remark)),
+                    "Tune these sizes, so that a smaller tile or a split of K is chosen, or try "
+                    "sizes that are a multiple of the tile.");
 }
 
 MaybeFinding outlier_kernel(const Run& run) {
@@ -189,7 +189,7 @@ MaybeFinding far_from_roof(const Run& run) {
   return finding_of(
       claims,
       fmt::format("The roof allows {} for {} that no other finding explains; they take {}. {}",
-                  profile::in_ms(roof_ms), profile::counted(claims.size(), "layer"),
+                  profile::in_ms(roof_ms), counted(claims.size(), "layer"),
                   profile::in_ms(time_of(claims)), cite_largest(claims, of_roof)),
       "No kernel reaches the roof, so this is the most that tuning could give. Start with the "
       "layers that lose most time; a narrower data type, a larger batch or fusion may gain more.");

@@ -8,6 +8,7 @@
 #include "common/onednn/memory.hpp"
 #include "common/shapes/dims.hpp"
 #include "common/shapes/keyed.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost::advisor {
 namespace {
@@ -145,7 +146,7 @@ MaybeFinding weight_reorders(const Run& run) {
   return finding_of(
       claims,
       fmt::format("Weights are packed for the next operation in every iteration, by {}. {}",
-                  profile::counted(claims.size(), "reorder"), cite_largest(claims, layouts)),
+                  counted(claims.size(), "reorder"), cite_largest(claims, layouts)),
       is_training
           ? "Training changes the weights, so they cannot be packed once. Try keeping "
             "them, and their gradients, in the layout that the library asks for."
@@ -163,7 +164,7 @@ MaybeFinding layout_round_trips(const Run& run) {
   return finding_of(
       claims,
       fmt::format("Tensors go to another layout and straight back, in {} of reorders. {}",
-                  profile::counted(claims.size() / 2, "pair"), cite_largest(claims, layouts)),
+                  counted(claims.size() / 2, "pair"), cite_largest(claims, layouts)),
       "Keep one layout between layers: try channels_last, or graph fusion. channels_last can add "
       "weight reorders, so compare the two runs for the net gain.");
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/export/chosen.hpp"
+#include "common/text/text.hpp"
 #include "database.hpp"
 
 namespace perfhost::sqlite {
@@ -87,7 +88,7 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
     std::string definitions;
     std::string parameters;
     for (const exporting::Chosen& column : columns_) {
-      definitions += (definitions.empty() ? "" : ", ") + identifier(column.field.name) + ' ';
+      append_item(definitions, ", ", identifier(column.field.name) + ' ');
       definitions += sql_type(column.field.type);
       parameters += parameters.empty() ? "?" : ", ?";
     }

@@ -7,6 +7,7 @@
 #include <perfhost/sink.hpp>
 
 #include "common/export/chosen.hpp"
+#include "common/text/text.hpp"
 #include "display.hpp"
 #include "readable.hpp"
 #include "sheet.hpp"
@@ -14,10 +15,6 @@
 
 namespace perfhost::table {
 namespace {
-
-bool lists(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 /// See https://no-color.org.
 bool colour_is_welcome() {
@@ -189,14 +186,14 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   }
 
   SheetColumn sheet_column(const Field& field) const {
-    const bool names_kernel = lists({"op", "name", "shape"}, field.name);
+    const bool names_kernel = field.name == "op" || field.name == "name" || field.name == "shape";
     const bool measures = field.fold != Fold::same || field.name.ends_with("_ms");
     const bool leads = !options_.columns.empty() && &field == &columns_.front().field;
     return {.name = field.name,
             .heading = heading_of(field),
             .is_number = is_number(field.type),
-            .is_prose = field.type == Type::text && lists(options_.wrap, field.name),
-            .has_bar = is_number(field.type) && lists(options_.bars, field.name),
+            .is_prose = field.type == Type::text && is_among(field.name, options_.wrap),
+            .has_bar = is_number(field.type) && is_among(field.name, options_.bars),
             .is_detail = !names_kernel && !measures && !leads};
   }
 

@@ -7,6 +7,7 @@
 
 #include "common/export/chosen.hpp"
 #include "common/export/json.hpp"
+#include "common/text/text.hpp"
 
 namespace perfhost {
 namespace {
@@ -139,7 +140,8 @@ first `limit` slices are written, with a warning if there are more.)"};
       stage_.note(end_to_end);
     }
     out_ << "}}\n";
-    if (untimed_ > 0) stage_.warn(fmt::format("left out {} records without a time", untimed_));
+    if (untimed_ > 0)
+      stage_.warn(fmt::format("left out {} without a time", counted(untimed_, "record")));
     if (limit_ > 0 && slices_ > limit_) {
       stage_.warn(
           fmt::format("wrote the first {} of {} calls; raise limit for more", limit_, slices_));

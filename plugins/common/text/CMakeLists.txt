@@ -1,0 +1,1 @@
+perfhost_add_common(text SOURCES text.cpp)

@@ -1,0 +1,35 @@
+// What shipped plugins need beyond <perfhost/text.hpp>. Unlike that, it is not promised to vendors.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <perfhost/text.hpp>
+#include <string>
+#include <string_view>
+
+namespace perfhost {
+
+/// Removes `suffix` if `text` ends with it, and says whether it did.
+constexpr bool consume_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+/// Appends `item`, after `separator` unless it is the first, and gives `list` back.
+inline std::string& append_item(std::string& list, std::string_view separator,
+                                std::string_view item) {
+  if (!list.empty()) list += separator;
+  return list += item;
+}
+
+constexpr bool is_among(const auto& item, const auto& items) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+std::string to_upper(std::string_view text);
+
+/// "1 layer", "2 layers".
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace perfhost
