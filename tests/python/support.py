@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 import subprocess
 from pathlib import Path
 
@@ -57,3 +58,9 @@ def assert_same_rows(table, rows):
                 assert value == pytest.approx(float(wanted[name]), rel=1e-9, abs=1e-12), name
             else:
                 assert str(value).lower() == wanted[name].lower(), name
+
+
+def examples(language):
+    """The blocks of docs/python.md."""
+    manual = (ROOT / "docs" / "python.md").read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import RESNET, ROOT, command
+from support import RESNET, ROOT, command, command_rows, examples
 
 # Without an index, pip builds with the scikit-build-core of this environment.
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
@@ -56,12 +56,9 @@ find_package(perfhost REQUIRED)
 add_executable(user user.c)
 target_link_libraries(user perfhost::library)
 """)
-    (tmp_path / "user.c").write_text("""
-#include <perfhost/libperfhost.h>
-#include <stdio.h>
-int main(void) { puts(perfhost_version()); }
-""")
+    (tmp_path / "user.c").write_text(examples("c")[0])
     activated = f"PATH={environment / 'bin'}:{os.environ['PATH']}"
     run("env", activated, "cmake", "-S", tmp_path, "-B", tmp_path / "build")
     run("cmake", "--build", tmp_path / "build")
-    assert run(tmp_path / "build/user").strip() in run(environment / "bin/perfhost", "--version")
+    groups = command_rows("summary", RESNET, "--by", "op,shape", "--format", "csv")
+    assert run(tmp_path / "build/user", cwd=ROOT) == f"{len(groups)} groups\n"

@@ -93,7 +93,7 @@ ArrowSchema._fields_ = (
 def _find_prefix() -> Path:
     """A wheel puts perfhost's install tree at the root of the environment that holds it."""
     here = Path(__file__).absolute()
-    for folder in (*here.parents, *here.resolve().parents):
+    for folder in (*here.parents, Path(sys.prefix)):  # the last for an editable install
         if (folder / _BRIDGE).is_file():
             return folder
     raise ImportError(f"no folder above {here.parent} holds {_BRIDGE}; install perfhost with pip")
