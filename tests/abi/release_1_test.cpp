@@ -46,6 +46,18 @@ TEST(Release1, PipelineAndDeviceFilesRun) {
   EXPECT_DOUBLE_EQ(table.number(0, "peak_gflops"), 128);  // 2 cores * 2 GHz * 16 MACs * 2
 }
 
+TEST(Release1, ACacheOfReplaysIsRead) {
+  const Bench bench(stage("onednn_parser") +
+                    stage("benchdnn_replay", "cache = 'times'\nprogram = '/bin/false'") +
+                    csv_sink("'replay_ms'"));
+  bench.write("times", read_file(source_path("tests/abi/v1/replay.cache")));
+  const Result result =
+      bench.run({"-"},
+                "onednn_verbose,v1,primitive,exec,cpu,reorder,jit,undef,src:f32::blocked:a::f0 "
+                "dst:s8::blocked:a::f0,,,8,1\n");
+  EXPECT_EQ(result.out, "replay_ms\n0.25\n") << result.err;
+}
+
 TEST(Release1, TheSqliteLayoutIsUnchanged) {
   const Bench bench(
       stage("acme_parser") +
