@@ -59,11 +59,28 @@ TEST(Advise, BlamesAFallbackOnlyIfItIsSlowAndGivesTheReason) {
       "ISA,src/jit_sse41.cpp:2\n" +
       cache_miss(fallback, 1);
   const Table findings = advise(header() + creation + four_times(exec(fallback, 40)));
-  expect_only(findings, "slow_fallback", 40 - (10 / 0.65));
+  expect_only(findings, "slow_fallback", 40 - (10 / 0.5));
   EXPECT_THAT(findings.text(0, "evidence"), HasSubstr("25% of the roof, refused with 'too odd'"));
   expect_only(advise(header() + four_times(exec(fallback, 13))), "far_from_roof", 3);
   expect_only(advise(header() + four_times(exec(convolution(400, 10, "brgemm:avx2"), 40))),
               "far_from_roof", 30);
+}
+
+TEST(Advise, JudgesAFallbackByTheTunedKernelsOfItsLog) {
+  const auto beside_tuned = [](double tuned_ms, double fallback_ms) {
+    return advise(header() + four_times(exec(convolution(400), tuned_ms) +
+                                        exec(convolution(400, 10, "x64:gemm:jit"), fallback_ms)))
+        .where("rule", "slow_fallback");
+  };
+  EXPECT_NEAR(beside_tuned(12, 40).sum("ms_at_stake"), 40 - 12, 0.01);
+  EXPECT_EQ(beside_tuned(36, 40).size(), 0U);  // the roof is wrong, or something slows them both
+}
+
+TEST(Advise, SaysWhenItsTimesAreThoseOfTheWholeLog) {
+  const std::string log = header() + four_times(healthy);
+  EXPECT_THAT(run_on_text(stage("auto") + stage("advisor"), log).err, HasSubstr("whole log"));
+  EXPECT_THAT(run_on_text(stage("auto") + stage("steady_state") + stage("advisor"), log).err,
+              Not(HasSubstr("whole log")));
 }
 
 TEST(Advise, FindsAnIsaBelowTheDevices) {

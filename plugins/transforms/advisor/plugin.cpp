@@ -95,6 +95,11 @@ stays silent.)"};
     } else if (writer.rows() == 0) {
       stage_.note("no rule found anything to fix");
     }
+    if (std::any_of(runs.begin(), runs.end(), [](const Run& run) {
+          return run.first().phase.empty() && !run.first().iterations;
+        })) {
+      stage_.note("times are those of the whole log; for an iteration's, put steady_state first");
+    }
     const auto has_roof = [](const Details& details) { return details.ideal_ms.has_value(); };
     if (!runs.empty() && std::none_of(details_.begin(), details_.end(), has_roof)) {
       stage_.note("no layer has a roof, for want of shapes or a device, so none was rated");

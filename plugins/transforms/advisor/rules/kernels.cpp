@@ -29,6 +29,17 @@ bool is_fallback(const profile::Layer& layer) {
   return has_word(layer.impl, "ref") || (gemm_is_last_resort && has_word(layer.impl, "gemm"));
 }
 
+// For each operation and type, the highest share of the roof that a tuned kernel reaches.
+std::map<std::string, double> tuned_efficiencies(const Run& run) {
+  std::map<std::string, double> best;
+  for (const Step& step : run.steps) {
+    if (step.flops <= 0 || step.ideal_ms <= 0 || is_fallback(*step.layer)) continue;
+    double& known = best[step.layer->op + '\n' + step.layer->dtype];
+    known = std::clamp(step.ideal_ms / step.ms, known, 1.0);
+  }
+  return best;
+}
+
 // Direct convolutions work on blocks of 8 or 16 channels, and unroll over the padding.
 std::string awkward_size(const profile::Layer& layer) {
   const auto sizes = shapes::Keyed::parse(layer.shape);
@@ -97,12 +108,17 @@ MaybeFinding isa_capped(const Run& run) {
 }
 
 MaybeFinding slow_fallback(const Run& run) {
-  // A sound gemm convolution reaches about 75% of the roof. What is at stake is the time to come
-  // near that: a shape that falls back seldom reaches the roof with any kernel.
-  constexpr double fair_efficiency = 0.65;
-  const Claims claims = claim(run, [](const Step& step) {
+  // The log's own tuned kernels are the yardstick, since an error in the assumed roof cancels. A
+  // sound gemm convolution comes within a quarter of them.
+  constexpr double near_enough = 0.75;
+  constexpr double fair_without_peers = 0.5;
+  const std::map<std::string, double> tuned = tuned_efficiencies(run);
+  const Claims claims = claim(run, [&](const Step& step) {
     if (step.ideal_ms <= 0 || !is_fallback(*step.layer)) return 0.0;
-    return step.ms - (step.ideal_ms / fair_efficiency);
+    const auto peer = tuned.find(step.layer->op + '\n' + step.layer->dtype);
+    if (peer == tuned.end()) return step.ms - (step.ideal_ms / fair_without_peers);
+    const double tuned_ms = step.ideal_ms / peer->second;
+    return tuned_ms < near_enough * step.ms ? step.ms - tuned_ms : 0;
   });
   if (claims.empty()) return std::nullopt;
   const auto remark = [](const Step& step) {
