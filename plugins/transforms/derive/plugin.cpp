@@ -15,11 +15,22 @@ Fold fold_named(const std::string& name) {
   return folds.at(name);
 }
 
-/// The column that a new one takes after: the standard one of its name, the one that it replaces,
-/// or the one that it copies.
+bool can_hold(Type column, std::optional<Type> value) {
+  return value.value_or(column) == column || (column == Type::real && value == Type::integer);
+}
+
+/// The standard column of this name, unless the name is free and is put to another use.
+const Term* term_for(const std::string& name, const expression::Expression& value,
+                     const Schema& schema) {
+  const Term* term = find_term(name);
+  if (term == nullptr || can_hold(term->type, value.type())) return term;
+  const auto replaced = find_column(schema, name);
+  return replaced && schema[*replaced].type == term->type ? term : nullptr;
+}
+
+/// The column that a new one replaces, or else the one that it copies.
 std::optional<Field> model_for(const std::string& name, const expression::Expression& value,
                                const Schema& schema) {
-  if (const Term* term = find_term(name)) return term->field();
   if (const auto replaced = find_column(schema, name)) return schema[*replaced];
   if (const auto copied = value.plain_column()) return schema[*copied];
   return std::nullopt;
@@ -31,7 +42,7 @@ class Derive {
 `columns = ["time_us = time_ms * 1000", "slow = time_us > 500"]`
 
 An expression may use the columns before it in the list. A name that exists is replaced in place.
-A standard column keeps its standard type. The language is described in docs/expressions.md.
+A standard column that is replaced keeps its type. The language is described in docs/expressions.md.
 
 Without `fold`, a column folds in `aggregate` as the standard column of its name does, or the one
 that it replaces or copies. Any other is kept only where it is the same throughout a group.
@@ -58,19 +69,21 @@ that it replaces or copies. Any other is kept only where it is the same througho
     const auto [name, text] =
         relational::split_assignment(definition, "columns", "time_us = time_ms * 1000");
     const expression::Expression value(source, text, binder);
-    const auto model = model_for(name, value, binder.schema());
+    const Schema schema = binder.schema();
+    const Term* term = term_for(name, value, schema);
+    const auto model = term != nullptr ? term->field() : model_for(name, value, schema);
 
     Field field{name, value.type().value_or(model ? model->type : Type::real),
                 model ? model->fold : Fold::same, std::string(text)};
     if (fold) field.fold = fold_named(*fold);
-    if (const Term* term = find_term(name); term != nullptr && term->type != field.type) {
-      if (term->type != Type::real || field.type != Type::integer) {
+    if (term != nullptr) {
+      if (!can_hold(term->type, field.type)) {
         source.fail(text, "the standard column " + in_quotes(name) + " is " +
                               std::string(name_of(term->type)) + ", but this is " +
                               std::string(name_of(field.type)) +
                               "; convert it, or choose another name");
       }
-      field.type = Type::real;
+      field.type = term->type;
     }
     binder.step(value.reads(), {field},
                 [value, type = field.type](const Batch& batch, const Reporter& /*unused*/) {

@@ -71,6 +71,13 @@ TEST(Derive, RefusesAMissingNameAndAWrongStandardType) {
   EXPECT_THAT(result.err, HasSubstr("'calls' is int, but this is float"));
 }
 
+TEST(Derive, LetsAnUnusedStandardNameHoldAnything) {
+  const Table table =
+      run(stage("derive", "columns = ['k = arg_m / 16', 'ratio = op', 'k = k * 3']")).csv();
+  EXPECT_THAT(table.column("k"), ElementsAre("1.5", "3", "6"));
+  EXPECT_EQ(table.text(1, "ratio"), "reorder");
+}
+
 Words selected(const std::string& columns) {
   return run(stage("select", "columns = ['op', 'calls', 'arg_m', 'arg_n', 'hit %']") +
              stage("select", "columns = " + columns))
