@@ -99,6 +99,37 @@ Value replace(Call& call) {
   return Value(call.scratch);
 }
 
+// The sizes of a window, such as `ih7oh7kh3sh1dh0ph1`, less its output, padding and defaults.
+std::string short_axis(std::string_view axis) {
+  std::string kept;
+  while (!axis.empty()) {
+    const std::string_view key = consume_while(axis, [](char c) { return !is_digit(c); });
+    const std::string_view size = consume_while(axis, is_digit);
+    const bool is_implied = key.starts_with('o') || key.starts_with('p') ||
+                            (key.starts_with('s') && size == "1") ||
+                            (key.starts_with('d') && size == "0");
+    if (!is_implied) kept.append(key).append(size);
+  }
+  return kept;
+}
+
+Value short_shape(Call& call) {
+  if (!contains(call.text(0), "_iw")) return call.value(0);
+  std::string& brief = call.scratch;
+  brief.clear();
+  std::string height_as_width;
+  for (const std::string_view part : split(call.text(0), '_')) {
+    if (!part.starts_with("id") && !part.starts_with("ih") && !part.starts_with("iw")) {
+      if (part != "mb1") brief += part;
+    } else if (part != height_as_width) {
+      brief += short_axis(part);
+      height_as_width = part;
+      std::ranges::replace(height_as_width, 'h', 'w');
+    }
+  }
+  return Value(brief);
+}
+
 re2::StringPiece subject_of(const Call& call) { return {call.text(0).data(), call.text(0).size()}; }
 
 Value matches(Call& call) { return Value(RE2::PartialMatch(subject_of(call), *call.pattern)); }
@@ -140,6 +171,7 @@ constexpr Function functions_of_text[]{
     {"substr", "ti", 2, 3, Kind::text, substring},
     {"split_part", "tti", 3, 3, Kind::text, split_part},
     {"replace", "t", 3, 3, Kind::text, replace},
+    {"short_shape", "t", 1, 1, Kind::text, short_shape},
     {"matches", "tp", 2, 2, Kind::boolean, matches},
     {"extract", "tp", 2, 2, Kind::text, extract},
     {"replace_regex", "tpr", 3, 3, Kind::text, replace_regex},
