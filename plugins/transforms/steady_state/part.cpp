@@ -9,6 +9,14 @@
 
 namespace perfhost::steady {
 
+namespace {
+
+bool is_described(const KernelFacts& kernel) {
+  return !(kernel.op + kernel.native_op + kernel.name + kernel.shape).empty();
+}
+
+}  // namespace
+
 void WallClock::add(double start_ms, double time_ms, bool is_steady) {
   if (!is_steady) {
     if (first_ms_ && start_ms >= last_ms_) others_since_steady_ms_ += time_ms;
@@ -33,8 +41,10 @@ void Part::settle(const Options& options, const Reporter& reporter) {
     schedule_ = schedule_by_count(*options.iterations, reporter);
   } else if (stated_iterations.value_or(0) > 0) {
     schedule_ = deal_out(calls, *stated_iterations);
-  } else {
+  } else if (std::any_of(calls.kernels.begin(), calls.kernels.end(), is_described)) {
     schedule_ = find_schedule(calls).value_or(Schedule{});
+  } else {
+    is_table = true;  // rows that nothing describes only look like repeats
   }
   is_numbered_ = !has_iterations() && (is_table || options.if_none == "number");
   if (!has_iterations()) return;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <perfhost/reporter.hpp>
 #include <string>
+#include <vector>
 
 #include "labelling.hpp"
 #include "schedule.hpp"
@@ -15,6 +16,7 @@ struct Options {
   std::optional<std::int64_t> warmup;
   std::string keep = "steady";
   std::string if_none = "pass";
+  std::vector<std::string> on;
 
   void declare(auto& option) {
     option("iterations", iterations,
@@ -25,6 +27,7 @@ struct Options {
     option("if_none", if_none,
            "where nothing repeats, pass leaves position null; number counts the calls instead")
         .choices({"pass", "number"});
+    option("on", on, "further columns that tell kernels apart, where the input has them");
   }
 };
 

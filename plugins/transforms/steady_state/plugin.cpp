@@ -52,12 +52,14 @@ It holds its input until the end, so put it right after the parser.)"};
   SteadyState(const Options& options, Binder& binder)
       : options_(options),
         stage_(binder.stage()),
-        identities_(binder, 0, {"calls", "iterations"}),
+        identities_(binder, 0, identifying_columns(options)),
         facts_(profile::lenient_reader<Facts>(binder, 0)),
         timings_(profile::lenient_reader<Timing>(binder, 0)) {
-    if (options.iterations.value_or(1) < 1) throw OptionError("iterations", "must be 1 or more");
-    if (options.warmup.value_or(0) < 0) throw OptionError("warmup", "must be 0 or more");
+    if (options.iterations.value_or(1) < 1)
+      throw OptionError("iterations", "iterations must be 1 or more");
+    if (options.warmup.value_or(0) < 0) throw OptionError("warmup", "warmup must be 0 or more");
     binder.read("op");
+    for (const std::string& name : options.on) on_.push_back(binder.read_if_present(name));
     const Schema input = binder.schema();
     const Schema own = schema_of<Out>();
     for (std::size_t i = 0; i < input.size(); ++i) {
@@ -131,9 +133,16 @@ It holds its input until the end, so put it right after the parser.)"};
     std::optional<double> coverage_pct;
   };
 
+  static std::vector<std::string> identifying_columns(const Options& options) {
+    std::vector<std::string> columns = options.on;
+    columns.insert(columns.end(), {"calls", "iterations"});
+    return columns;
+  }
+
   void add_kernel(const Batch& batch, std::size_t row) {
     Facts facts;
     facts_.rows(batch).read(row, facts);
+    for (const std::size_t column : on_) facts.name += '\n' + to_string(batch[column].value(row));
     const auto [entry, is_new] = part_of_.try_emplace({facts.source, facts.scope}, parts_.size());
     if (is_new) parts_.emplace_back().name = profile::part_name(facts.source, facts.scope);
     Part& part = parts_[entry->second];
@@ -230,6 +239,7 @@ It holds its input until the end, so put it right after the parser.)"};
   profile::Identities identities_;
   Reader<Facts> facts_;
   Reader<Timing> timings_;
+  std::vector<std::size_t> on_;
   std::vector<std::size_t> own_columns_;  // where the columns of Out are
   std::vector<Known> kernels_;            // by identity
   std::map<std::pair<std::string, std::string>, std::size_t> part_of_;

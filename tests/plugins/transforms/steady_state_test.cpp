@@ -181,4 +181,10 @@ TEST(SteadyState, MatchesEveryRecordedPeriod) {
   }
 }
 
+TEST(SteadyState, DoesNotTakeUndescribedRowsForRepeats) {
+  const std::string table = "unit,time_ms\na,1\nb,2\na,3\nb,4\n";
+  EXPECT_EQ(places(run_on_text(stages(""), table).csv()), "1234");
+  EXPECT_EQ(places(run_on_text(stages("on = ['unit']"), table).csv()), "1212");
+}
+
 }  // namespace perfhost::test::steady_state_test
