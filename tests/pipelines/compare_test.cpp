@@ -78,8 +78,13 @@ TEST(Compare, FailsOnAnInconclusiveResultOnlyIfAsked) {
   EXPECT_EQ(result.total().text(0, "verdict"), "inconclusive");
   EXPECT_THAT(result.err, HasSubstr("is noisy"));
   EXPECT_EQ(compare(noisy_at(1), noisy_at(1.2), {"--fail-inconclusive"}).status, 3);
-  EXPECT_EQ(compare(noisy_at(1), noisy_at(1), {"--fail-above", "5", "--fail-inconclusive"}).status,
-            3);
+  EXPECT_EQ(
+      compare(noisy_at(1), noisy_at(1.01), {"--fail-above", "5", "--fail-inconclusive"}).status, 3);
+}
+
+TEST(Compare, FindsALogTheSameAsItselfHoweverNoisy) {
+  EXPECT_THAT(compare(noisy_at(1), noisy_at(1)).rows().column("verdict"),
+              ElementsAre("same", "same", "same"));
 }
 
 TEST(Compare, LetsNoNoiseHideAFarLargerRegression) {
@@ -113,6 +118,14 @@ TEST(Compare, KeepsScopesApartAndMatchesOnChosenColumns) {
   EXPECT_THAT(result.rows().column("ratio"), ElementsAre("2", "2", "1", "1"));
 }
 
+TEST(Compare, TellsRowsApartByAColumnOfTheUsersAndShowsIt) {
+  const Table rows = compare("op,unit,time_ms\nx,1,1\nx,2,2\nx,3,4\n",
+                             "op,unit,time_ms\nx,2,2\nx,1,3\nx,4.5,9\n", {"--on", "unit"})
+                         .rows();
+  EXPECT_THAT(rows.column("unit"), ElementsAre("1", "2", "3", "4.5", ""));
+  EXPECT_THAT(rows.column("delta_ms"), ElementsAre("2", "0", "-4", "9", "7"));
+}
+
 TEST(Compare, DoesNotTakeALongerLogForASlowerOne) {
   const std::string first = exec(convolution(8));
   const std::string second = exec(convolution(16));
@@ -136,6 +149,7 @@ TEST(Compare, DoesNotPassOnALogWithoutTimes) {
   const Compared result = compare(steady_at(1), "op,shape,calls\nmatmul,2x2:2x2,3\n", gate);
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr("second input has no record with a time"));
+  EXPECT_THAT(compare("op,calls\nsum,3\n", "op,calls\nsum,3\n").err, HasSubstr("the first input"));
 }
 
 TEST(Compare, WritesAPageAndJunitXmlWhenTheGateFails) {
@@ -146,6 +160,26 @@ TEST(Compare, WritesAPageAndJunitXmlWhenTheGateFails) {
   EXPECT_EQ(result.status, 3) << result.err;
   EXPECT_THAT(folder.read("page.html"), HasSubstr("mb1_ic16oc16"));
   EXPECT_THAT(folder.read("gate.xml"), HasSubstr("change_pct=100"));
+}
+
+TEST(Compare, ChecksAgainstTheThresholdForJunitAlone) {
+  const Folder folder;
+  const auto status_at = [&](double time_ms) {
+    return folder
+        .perfhost({"run", "compare", folder.write("a.log", steady_at(1)),
+                   folder.write("b.log", steady_at(time_ms)), "--junit", "gate.xml"})
+        .status;
+  };
+  EXPECT_EQ(status_at(1.05), 0);
+  EXPECT_THAT(folder.read("gate.xml"), Not(HasSubstr("<failure")));
+  EXPECT_EQ(status_at(2), 3);
+  EXPECT_THAT(folder.read("gate.xml"), HasSubstr("<failure"));
+}
+
+TEST(Compare, KeepsTheRatioInEightyColumns) {
+  const Result result = Folder().perfhost(
+      {"run", "compare", sample("onednn_resnet18.log"), sample("onednn_resnet18_sse41.log")});
+  EXPECT_THAT(result.out, ::testing::ContainsRegex("before +after +ratio +delta"));
 }
 
 Compared recorded(const std::string& before, const std::string& after) {

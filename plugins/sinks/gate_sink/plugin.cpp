@@ -41,7 +41,7 @@ reached it or if the condition was null for all of them.)"};
         condition_(expression::Expression::condition(options.where, binder, "where")),
         shown_(exporting::choose_columns(
             binder, options.columns.empty() ? default_columns(binder.schema()) : options.columns)) {
-    if (options.limit < 1) throw OptionError("limit", "must be 1 or more");
+    if (options.limit < 1) throw OptionError("limit", "limit must be 1 or more");
   }
 
   void consume(const Batch& batch) {

@@ -95,6 +95,7 @@ class Comparison {
       row.remark = fmt::format("all reorders: {:.4g} -> {:.4g}", before.calls, after.calls);
       before.calls = after.calls = 1;
     } else {
+      row.layer = &layer;
       row.position = layer.position;
       row.direction = layer.direction;
       row.shape = layer.shape;
@@ -189,7 +190,9 @@ class Comparison {
       row.change_pct = 100 * (*row.ratio - 1);
     }
     if (before.sampled_ms + after.sampled_ms > 0) row.noise_pct = 100 * noise.size;
-    row.verdict = judge(*row.before_ms, *row.after_ms, threshold, noise);
+    const bool is_copy =
+        row.before_ms == row.after_ms && row.before_median_ms == row.after_median_ms;
+    row.verdict = is_copy ? "same" : judge(*row.before_ms, *row.after_ms, threshold, noise);
   }
 
   const Match& parts_;

@@ -16,6 +16,7 @@ struct Row {
   std::optional<double> before_ms, after_ms, ratio, delta_ms, change_pct, noise_pct;
   std::optional<double> before_median_ms, after_median_ms, before_calls, after_calls;
   std::string verdict, before_impl, after_impl, remark;
+  const profile::Layer* layer = nullptr;  ///< as Match::either(); none for reorders and the total
 
   void declare(auto& column) {
     column("source", source, "the second input's, unless only the first has the layer");
