@@ -41,4 +41,8 @@ TEST(DnnlGraphVerbose, PrintsWhatTheScriptPrints) {
             read_file(shared("data/expected/dnnl_graph_verbose.onednn2.3_direct_v1.txt")));
 }
 
+TEST(DnnlGraphVerbose, WritesCsvUnderTheRecordsNames) {
+  EXPECT_EQ(summarise({"--format", "csv"}).out, "name,total_ms,calls,time_ms\nsum,10.5,3,3.5\n");
+}
+
 }  // namespace perfhost::test::dnnl_graph_verbose_test

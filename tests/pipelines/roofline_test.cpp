@@ -140,4 +140,32 @@ TEST(RooflinePipeline, RealConvolutionsOnZen3LandNearTheRoof) {
   }
 }
 
+TEST(RooflinePipeline, ObeysTopInEveryFormat) {
+  std::string log = "op,shape,time_ms\n";
+  for (int size = 1; size <= 30; ++size) log += "sum," + std::to_string(size) + ",1\n";
+  EXPECT_EQ(run({"roofline", "-", "--format", "csv"}, log).csv().size(), 30U);
+  EXPECT_EQ(run({"roofline", "-", "--format", "csv", "--top", "0"}, log).csv().size(), 30U);
+  EXPECT_EQ(run({"roofline", "-", "--format", "csv", "--top", "3"}, log).csv().size(), 3U);
+  EXPECT_THAT(run({"roofline", "-"}, log).out, HasSubstr("10 more"));
+  EXPECT_THAT(run({"roofline", "-", "--top", "3"}, log).out, HasSubstr("27 more"));
+  EXPECT_THAT(run({"roofline", "-", "--top", "0"}, log).out, Not(HasSubstr("more")));
+}
+
+TEST(ConvEfficiency, TakesAFormat) {
+  const std::string log = sample("onednn_resnet18.log");
+  EXPECT_THAT(run({"conv_efficiency", log, "--format", "json"}).out, HasSubstr(R"("eff":)"));
+  const Result table = run({"conv_efficiency", log, "--format", "table"});
+  EXPECT_THAT(table.out, HasSubstr("ic3oc64"));
+  EXPECT_THAT(table.out, Not(HasSubstr("reorder")));
+}
+
+TEST(RooflinePipeline, TakesTheTypeOfResultsThatNameNone) {
+  const std::string results =
+      "transA,transB,M,N,K,alpha,lda,beta,ldb,ldc,rocblas-Gflops,us\n"
+      "N,N,2,2,4000000,1,2,0,4000000,2, 0.32, 100000\n";
+  const Words words{"run",     "roofline", "-",        "--device", "mi100",
+                    "--dtype", "f64",      "--format", "csv"};
+  EXPECT_NEAR(Folder().perfhost(words, results).csv().number(0, "gbps"), 1.28, 1e-3);
+}
+
 }  // namespace perfhost::test::roofline_pipelines_test

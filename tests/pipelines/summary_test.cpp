@@ -45,6 +45,11 @@ TEST(Summary, EndsWithTheTotalOfAllGroupsEvenUnderTop) {
   }
 }
 
+TEST(Summary, ShowsEveryGroupUnderTopZero) {
+  EXPECT_EQ(summary(timed, {"--top", "0", "--format", "csv"}).csv().size(), 3U);
+  EXPECT_EQ(summary(timed, {"--top", "0"}).out, summary(timed).out);
+}
+
 TEST(Summary, RanksALogWithoutTimesByWorkAndCalls) {
   const std::string log =
       "op,shape,calls\nsum,4,3\nmatmul,2x2:2x2,7\ncopy,4,90\nmatmul,4x8:8x2,2\n";
