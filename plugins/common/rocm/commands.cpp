@@ -1,6 +1,8 @@
 #include "common/rocm/commands.hpp"
 
 #include <perfhost/error.hpp>
+#include <perfhost/number.hpp>
+#include <perfhost/prefix.hpp>
 #include <perfhost/text.hpp>
 
 namespace perfhost::rocm {
@@ -14,13 +16,19 @@ std::vector<std::string_view> command_words(std::string_view text) {
   return words(text.substr(0, std::min(text.find_first_of("<>|;&`"), text.find(" #"))));
 }
 
+bool ends_with_count(std::string_view text) {
+  const auto [before, last] = cut_last(trim(text), ' ');
+  return before.ends_with(' ') && to_int(last).has_value();
+}
+
 }  // namespace
 
 std::int64_t consume_count(std::string_view& line, std::string_view marker) {
   std::string_view rest = trim(line);
   const std::string_view digits = consume_while(rest, is_digit);
   if (digits.empty() || consume_while(rest, is_space).empty()) return 1;
-  if (!contains(cut(rest, ' ').before, marker)) return 1;
+  strip_prefixes(rest);
+  if (!contains(line.starts_with(' ') ? rest : cut(rest, ' ').before, marker)) return 1;
   line = rest;
   return to_size("the count", digits);
 }
@@ -43,7 +51,10 @@ std::vector<std::vector<std::string_view>> commands_of(std::string_view line,
     std::string_view piece = pieces[i];
     for (const char* ending : {".exe", "\"", "'", ":"}) consume(piece, ending);
     if (consume_while(piece, is_space).empty()) continue;
-    if (i + 1 < pieces.size()) piece = piece.substr(0, piece.rfind("./"));  // the next one's path
+    if (i + 1 < pieces.size()) {
+      piece = piece.substr(0, piece.rfind("./"));  // the next one's path
+      if (ends_with_count(piece)) throw Malformed("two counted commands on one line");
+    }
     commands.push_back(command_words(piece));
   }
   return commands;

@@ -12,14 +12,16 @@
 
 namespace perfhost::rocm {
 
-/// Removes the count that `uniq -c` puts first, and gives it, or else 1. A number counts only if
-/// the word after it holds `marker`.
+/// Removes the count that `uniq -c` puts first, and gives it, or else 1. A number that is not
+/// padded as `uniq` pads counts only if `marker` is in the word after it and after a launcher's
+/// prefix.
 std::int64_t consume_count(std::string_view& line, std::string_view marker);
 
 /// What follows each `marker`, up to the next one; there are several where a newline was lost.
 std::vector<std::string_view> pieces_after(std::string_view line, std::string_view marker);
 
-/// The words that follow each mention of `program`, up to a redirection, pipe or comment.
+/// The words that follow each mention of `program`, up to a redirection, pipe or comment. Throws
+/// Malformed if a later command has a count of its own.
 std::vector<std::vector<std::string_view>> commands_of(std::string_view line,
                                                        std::string_view program);
 

@@ -18,6 +18,13 @@ bool starts_as_gemm_row(std::string_view line) {
          contains("NTC", line.substr(2, 1)) && line[3] == ',' && is_digit(line[4]);
 }
 
+bool is_damaged_header(std::string_view line) {
+  if (!contains(line, "-Gflops")) return false;
+  const TableHeader header(line);
+  return (header.has("rocblas-gflops") || header.has("hipblaslt-gflops")) && !header.has("us") &&
+         !header.has("rocblas-us");
+}
+
 /// Commands may leave out a transpose that is N, and a batch that is 1.
 std::string sizes_key(const Arguments& call) {
   const auto text_or = [&](std::string_view name, std::string_view otherwise) {
@@ -77,6 +84,10 @@ std::optional<Arguments> ResultTable::row(std::string_view line) {
   if (cells) {
     unanswered_line_ = 0;
     return header_->bind(*cells, last_needed_column(*header_));
+  }
+  if (is_damaged_header(line)) {
+    throw Malformed("header without a time",
+                    "it has no `us` column; was it cut, or joined to its row?");
   }
   if (!starts_as_gemm_row(line)) return std::nullopt;
   throw Malformed("row without a header",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <perfhost/lines.hpp>
 #include <set>
 
 #include "common/text/text.hpp"
@@ -211,6 +212,19 @@ void settle_unit(Layout& layout, std::size_t index, const Evidence& cells, const
   }
 }
 
+/// Why the header is not as its program printed it; empty if it is. Tables are read as plain bytes,
+/// so colours and prefixes would end up in the first and last columns.
+std::string decoration_of(std::string_view head, const HeaderRow& header) {
+  for (std::int64_t line = 1; line < header.line; ++line) head = cut(head, '\n').after;
+  const std::string_view raw = trim(cut(cut(head, '\n').before, '\r').before);
+  const bool is_cleaned = any_line(raw, [&](std::string_view line) { return line != raw; });
+  // `name | time` looks like a line of docker compose.
+  if (!is_cleaned || (header.delimiter == '|' && !contains(raw, "\x1b"))) return {};
+  return fmt::format(
+      "the header {} has colour codes or a launcher's prefix; remove them from each line",
+      in_quotes(raw));
+}
+
 }  // namespace
 
 Layout find_layout(std::string_view head, bool complete, const Wishes& wishes) {
@@ -223,6 +237,7 @@ Layout find_layout(std::string_view head, bool complete, const Wishes& wishes) {
     return {.fault = fmt::format("the header has {} columns, and the limit is {}",
                                  header->headings.size(), most_columns)};
   }
+  if (std::string fault = decoration_of(head, *header); !fault.empty()) return {.fault = fault};
   Layout layout{.header = std::move(*header)};
   const std::vector<Evidence> evidence = gather(head, complete, layout.header);
   Namer(layout, evidence, wishes).name_all();

@@ -23,11 +23,7 @@ bool is_timing(std::string_view line) {
   return contains(line, "Elapsed:") && contains(line, "GPU") && contains(line, "Kernel");
 }
 
-/// `uniq -c` pads its count, whereas a number before the library's own prefix is a thread's id.
-std::int64_t repeats_of(std::string_view line) {
-  if (!line.starts_with(' ')) return consume_count(line, program);
-  return consume_count(line, "");
-}
+std::int64_t repeats_of(std::string_view line) { return consume_count(line, program); }
 
 double elapsed_ms(std::string_view line) {
   const auto after = words(pieces_after(line, "Elapsed:").front());
@@ -74,10 +70,10 @@ class MiopenParser {
     }
     const auto whole = script_.read(text, records);
     if (!whole) return;
-    if (const auto commands = driver_commands(*whole); !commands.empty()) {
+    if (is_timing(*whole)) {
+      read_timing_among_others(*whole, records);
+    } else if (const auto commands = driver_commands(*whole); !commands.empty()) {
       read_commands(*whole, commands, records);
-    } else if (is_timing(text)) {
-      read_timing(text, records);
     } else if (read_remark(trim(text), records)) {
       records.skip("driver's remark");
     } else {
@@ -129,6 +125,21 @@ class MiopenParser {
     if (!calls.empty()) add_calls(calls_.insert(text, std::move(calls)), records);
   }
 
+  /// Where a newline was lost, a remark or a command stands before or after the timing.
+  void read_timing_among_others(std::string_view text, Records<>& records) {
+    const std::size_t label = text.find("Elapsed:");
+    if (label != text.rfind("Elapsed:")) throw Malformed("two times on one line");
+    const std::size_t begin = std::min(text.rfind("GPU", label), label);
+    const std::size_t end = std::min(text.find("MIOpen", label), text.size());
+    const auto read_other = [&](std::string_view other) {
+      read_commands(other, driver_commands(other), records);
+      read_remark(trim(other), records);
+    };
+    read_other(text.substr(0, begin));
+    read_timing(text.substr(begin, end - begin), records);
+    read_other(text.substr(end));
+  }
+
   void read_timing(std::string_view text, Records<>& records) {
     if (!takes_results_) {
       reading_.skip_result(records);
@@ -155,7 +166,7 @@ class MiopenParser {
       std::string_view name = trim(cut(models.front(), ';').before);
       if (!consume_while(name, is_digit).empty()) consume(name, " x ");
       device_name_ = name;
-    } else if (text.starts_with("MIOpen ") && contains(text, "Algorithm:")) {
+    } else if (contains(text, "MIOpen ") && contains(text, "Algorithm:")) {
       solution_ = contains(text, "Solution:") ? cut_last(text, '/').after : "";
     } else if (echo_ && contains(text, "FAILED")) {
       records.warn_at(records.line(), "a kernel failed: " + in_quotes(text), "verification");
