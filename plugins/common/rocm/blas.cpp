@@ -152,6 +152,9 @@ void set_work(BlasKernel& kernel, const Arguments& arguments, const BlasFunction
                         .is_left = to_lower(arguments.text("side")) != "r"};
   const BlasWork work = function.work(sizes);
   const double batch = real(kernel.batch);
+  // No such matrix fits in memory. The shape extractor says that its work is left null.
+  const double largest = std::max({sizes.m * sizes.k, sizes.k * sizes.n, sizes.m * sizes.n});
+  if (function.name == "gemm" && batch * largest >= 0x1p63) return;
   kernel.flops = batch * work.flops;
   if (function.name == "gemm") {
     kernel.macs = batch * sizes.m * sizes.n * sizes.k;

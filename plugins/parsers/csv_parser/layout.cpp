@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <perfhost/lines.hpp>
 #include <set>
 
@@ -149,8 +150,9 @@ class Namer {
     const std::string& heading = headings_[column];
     const std::string stem = heading.empty() ? fmt::format("column_{}", column + 1) : heading;
     std::string name = stem;
-    for (int copy = 2; find_term(name) != nullptr || !claim(column, name); ++copy) {
-      name = fmt::format("{}_{}", stem, copy);
+    int& copies = copies_.try_emplace(stem, 1).first->second;
+    while (find_term(name) != nullptr || !claim(column, name)) {
+      name = fmt::format("{}_{}", stem, ++copies);
     }
     if (name == stem) return;
     layout_.assumptions.push_back(fmt::format("reading column {}, {}, under the name {}",
@@ -162,6 +164,7 @@ class Namer {
   const std::vector<Evidence>& evidence_;
   const Wishes& wishes_;
   std::set<std::string, std::less<>> taken_;
+  std::map<std::string, int> copies_;  // of each heading
 };
 
 /// The vocabulary's numbers decide; other columns of numbers only where those do not.

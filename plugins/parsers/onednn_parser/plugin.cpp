@@ -125,7 +125,7 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
       return wants(is_exec ? "exec_nested" : "create_nested") ? nullptr : "nested";
     if (!wants(is_exec ? "exec" : "create")) return is_exec ? "execution" : "creation";
     if (head.is_graph()) return level == "primitive" ? "graph partition" : nullptr;
-    return level == "graph" ? "primitive" : nullptr;
+    return level == "graph" ? "primitive (only graph partitions were asked for)" : nullptr;
   }
 
   static void read_header(std::string_view text, Dialect dialect, Events<Parser>& events) {

@@ -133,6 +133,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   Part& part_for(const Key& key) {
     const auto [place, is_new] = places_.try_emplace(key, parts_.size());
     if (is_new) parts_.push_back({key, Totals(columns_), Totals(columns_)});
+    events_differ_ = events_differ_ || key.second != parts_.front().key.second;
     return parts_[place->second];
   }
 
@@ -176,10 +177,8 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
 
   std::string heading_for(const Key& key) const {
     const auto& [scope, event] = key;
-    const bool events_differ = std::ranges::any_of(
-        parts_, [&](const Part& other) { return other.key.second != key.second; });
     std::string heading = scope.empty() ? "" : "scope " + scope;
-    if (!event.empty() && (events_differ || event != "exec")) {
+    if (!event.empty() && (events_differ_ || event != "exec")) {
       heading += (heading.empty() ? "event " : ", event ") + event;
     }
     return printable(heading);
@@ -207,6 +206,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   std::size_t total_ms_ = no_column;
   std::vector<Part> parts_;  // in order of appearance
   std::map<Key, std::size_t> places_;
+  bool events_differ_ = false;
 };
 
 }  // namespace

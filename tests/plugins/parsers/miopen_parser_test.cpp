@@ -78,6 +78,12 @@ TEST(MiopenOutput, NeverGivesATimeToAnEarlierCommand) {
   EXPECT_THAT(result.err, HasSubstr("time without a command"));
 }
 
+TEST(MiopenOutput, KeepsATimeThatIsJoinedToTheNextCommand) {
+  const std::string run =
+      driver + "conv" + sizes + "\nGPU Kernel Time Forward Conv. Elapsed: 0.5 ms (average)";
+  EXPECT_THAT(parse(run + run + "\n").csv().column("time_ms"), ElementsAre("0.5", "0.5"));
+}
+
 TEST(MiopenPublic, AgreeWithTheDriver) {
   SKIP_WITHOUT_SHARED();
   const auto read = [](const std::string& name) {

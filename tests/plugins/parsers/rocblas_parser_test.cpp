@@ -187,6 +187,30 @@ TEST(RocblasCalls, ThatAreCutAreNamed) {
   }
 }
 
+TEST(RocblasCalls, KeepTheirCountBeforeALaunchersPrefix) {
+  const std::string log = "     96 web-1  | " + command + "\n1000000 0: " + command + "\n";
+  EXPECT_THAT(parse(log).csv().column("calls"), ElementsAre("96", "1000000"));
+}
+
+TEST(RocblasCalls, NeverTakeTheCountOfAJoinedLine) {
+  const Result result = parse("     96 " + command + "     24 " + command + "\n" + command + "\n");
+  EXPECT_THAT(result.csv().column("calls"), ElementsAre("1"));
+  EXPECT_THAT(result.err, HasSubstr("two counted commands on one line"));
+}
+
+TEST(RocblasCalls, HaveNoWorkIfTheirSizesOverflow) {
+  const Result result = run_on_text(stage("rocblas_parser") + stage("gemm_shape_extractor"),
+                                    "rocblas-bench -m 9000000000 -n 9000000000 -k 9000000000\n");
+  EXPECT_THAT(result.csv().column("flops"), ElementsAre(""));
+  EXPECT_THAT(result.err, HasSubstr("its products overflow"));
+}
+
+TEST(RocblasResults, NameAFirstHeaderThatIsJoinedToItsRow) {
+  const Result result = parse(header.substr(0, header.size() - 1) + row + header + row);
+  EXPECT_EQ(result.csv().size(), 1U);
+  EXPECT_THAT(result.err, HasSubstr(":1: header without a time"));
+}
+
 TEST(RocblasPublic, FlopsReproduceTheLoggedSpeed) {
   SKIP_WITHOUT_SHARED();
   std::size_t rows = 0;
