@@ -4,6 +4,9 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
+set(CMAKE_INSTALL_RPATH $ORIGIN/../${PERFHOST_BUNDLE_DIR})
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+
 # The engine, which the program and libperfhost share.
 add_library(perfhost_core STATIC)
 target_include_directories(perfhost_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -23,7 +26,6 @@ file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp kit/*.cpp)
 add_executable(perfhost ${sources})
 target_link_libraries(perfhost PRIVATE perfhost_core CLI11::CLI11)
 target_compile_options(perfhost PRIVATE -O1)
-target_link_options(perfhost PRIVATE LINKER:-rpath,$ORIGIN/../${PERFHOST_BUNDLE_DIR})
 set_target_properties(perfhost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS perfhost DESTINATION bin)
 install(FILES cli/perfhost.1 DESTINATION share/man/man1)

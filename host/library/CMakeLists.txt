@@ -5,8 +5,7 @@ target_link_libraries(libperfhost PRIVATE perfhost_core ${CMAKE_DL_LIBS} PUBLIC 
 
 # Never unloaded: arrays, and threads that wait on a pipe, hold pointers into its code.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(libperfhost PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
-                    LINKER:-rpath,$ORIGIN/../${PERFHOST_BUNDLE_DIR})
+target_link_options(libperfhost PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 set_target_properties(libperfhost PROPERTIES
   OUTPUT_NAME perfhost SOVERSION 1 LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
