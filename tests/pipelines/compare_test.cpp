@@ -134,6 +134,21 @@ TEST(Compare, DoesNotTakeALongerLogForASlowerOne) {
   EXPECT_THAT(result.err, HasSubstr("scaled by 0.5"));
 }
 
+TEST(Compare, SetsASavedTableAgainstALogByIteration) {
+  const std::string table =
+      Folder()
+          .perfhost({"run", "summary", "-", "--by", "op,shape", "--format", "csv"}, steady_at(1))
+          .out;
+  EXPECT_NEAR(compare(table, steady_at(1.5)).total().number(0, "ratio"), 1.5, 1e-9);
+  EXPECT_NEAR(compare(steady_at(2), table).total().number(0, "ratio"), 0.5, 1e-9);
+}
+
+TEST(Compare, WarnsThatTablesMayDifferInLength) {
+  const Compared result = compare("name,time_ms,calls\na,1,10\n", "name,time_ms,calls\na,1,30\n");
+  EXPECT_EQ(result.total().number(0, "ratio"), 3);
+  EXPECT_THAT(result.err, HasSubstr("makes 3 times the calls"));
+}
+
 TEST(Compare, ReportsNoGainAcrossTheChangeOfGpuClock) {
   const std::string kernel = matmul("4x8:8x2", "gpu");
   const Compared result = compare(header("AVX2", "3.12.0") + exec(kernel, 0.5),

@@ -33,8 +33,15 @@ TEST(Layers, ShowsASlowFirstCallAndSaysWhichTimeIsRated) {
   EXPECT_EQ(rows.number(0, "first_ms"), 1.0);
   EXPECT_EQ(rows.number(0, "min_ms"), 0.1);
   EXPECT_NEAR(rows.number(0, "median_ms"), 0.1, 1e-3);
-  EXPECT_NEAR(rows.number(0, "mean_ms"), 0.4, 1e-9);
+  EXPECT_NEAR(rows.number(0, "time_ms"), 0.4, 1e-9);
   EXPECT_THAT(layers("-", log, {}).out, HasSubstr("by the minimum time"));
+}
+
+TEST(Layers, WritesRecordsThatCanBeReadAgain) {
+  const std::string kernel = matmul("4x8:8x2");
+  const std::string table = layers("-", exec(kernel, 1) + exec(kernel, 3)).out;
+  const Table totals = Folder().perfhost({"run", "summary", "-", "--format", "csv"}, table).csv();
+  EXPECT_EQ(totals.number(0, "per_iteration_ms"), 2);
 }
 
 TEST(Layers, RunsOnEverySample) {

@@ -56,10 +56,15 @@ bool clocks_differ(const Match& match) {
   return before && after && *before != *after;
 }
 
-// In a log of events with no known iterations, counts of calls only tell how long it ran.
-bool counts_are_arbitrary(const profile::Part& layers) {
-  return std::any_of(layers.begin(), layers.end(),
-                     [](const Layer* layer) { return !layer->iterations && layer->records > 1; });
+bool has_iterations(const profile::Part& layers) { return layers.front()->iterations.has_value(); }
+
+// With no known iterations, counts of calls only tell how long a run was: in a log of events, and
+// in any table that is set against one iteration of the other run.
+bool counts_are_arbitrary(const profile::Part& layers, const profile::Part& others) {
+  if (layers.empty() || others.empty() || has_iterations(layers)) return false;
+  return has_iterations(others) ||
+         std::any_of(layers.begin(), layers.end(),
+                     [](const Layer* layer) { return layer->records > 1; });
 }
 
 // The median, over matched layers, of the first run's calls per call of the second.
@@ -76,10 +81,13 @@ double typical_call_ratio(const std::vector<Match>& matches) {
 class Comparison {
  public:
   Comparison(const Match& parts, const std::vector<Match>& matches) : parts_(parts) {
-    if (counts_are_arbitrary(parts.after)) {
-      after_scale_ = typical_call_ratio(matches);
-    } else if (counts_are_arbitrary(parts.before)) {
-      before_scale_ = 1 / typical_call_ratio(matches);
+    const double call_ratio = typical_call_ratio(matches);
+    if (counts_are_arbitrary(parts.after, parts.before)) {
+      after_scale_ = call_ratio;
+    } else if (counts_are_arbitrary(parts.before, parts.after)) {
+      before_scale_ = 1 / call_ratio;
+    } else if (parts.is_pair() && !has_iterations(parts.after)) {
+      unexplained_calls_ = 1 / call_ratio;
     }
     before_ = measure(parts.before, before_scale_);
     after_ = measure(parts.after, after_scale_);
@@ -134,6 +142,12 @@ class Comparison {
       all.push_back(fmt::format(
           "with no iterations to count by, the {} run's calls are scaled by {:.3g} to match",
           after_scale_ != 1 ? "second" : "first", before_scale_ * after_scale_));
+    }
+    if (unexplained_calls_ != 1) {
+      all.push_back(fmt::format(
+          "the second run makes {:.3g} times the calls of the first, and the total counts them; if "
+          "the runs only differ in length, give each table a column `iterations`",
+          unexplained_calls_));
     }
     for (const Measure* run : {&before_, &after_}) {
       if (!run->is_noisy()) continue;
@@ -198,6 +212,7 @@ class Comparison {
   const Match& parts_;
   double before_scale_ = 1;
   double after_scale_ = 1;
+  double unexplained_calls_ = 1;  // the second table's per call of the first
   Measure before_;
   Measure after_;
   Noise noise_;
