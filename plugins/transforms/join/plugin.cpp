@@ -145,6 +145,11 @@ Both inputs are held in memory until they end.
         if (find_column(first.schema(), second[i].name) || is_in(keys_[1], i)) continue;
         columns_.push_back({second[i], no_column, i});
       }
+      if (columns_.size() == first.schema().size() && options_.how == "left" && !options_.mark) {
+        stage_.warn(
+            "takes nothing, since the first input has every column of the second; name "
+            "those to overwrite in `take`");
+      }
       return;
     }
     for (const std::string& entry : *options_.take) {

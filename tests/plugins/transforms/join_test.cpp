@@ -28,6 +28,11 @@ TEST(Join, TakesWhatTheFirstLacksByDefault) {
   EXPECT_FALSE(table.has("size"));
 }
 
+TEST(Join, WarnsWhenItTakesNothing) {
+  EXPECT_THAT(joined("on = ['m']", "m,calls\n8,30\n").err, HasSubstr("takes nothing"));
+  EXPECT_THAT(joined("on = ['m = size']").err, Not(HasSubstr("takes nothing")));
+}
+
 TEST(Join, MarksWhereEachRecordIsFound) {
   const Result result =
       joined("on = ['m = size']\nhow = 'outer'\nmark = 'side'\nmatch_nulls = true\nreport = false");
