@@ -87,6 +87,16 @@ TEST(Compare, FindsALogTheSameAsItselfHoweverNoisy) {
               ElementsAre("same", "same", "same"));
 }
 
+TEST(Compare, DoesNotTakeOneTypicalCallForARegressionFromTheBest) {
+  const std::string many = two_layers([](int i) { return i < 4 ? 1 : 1.2; });
+  const auto once = [](double time_ms) {
+    return header() + exec(convolution(8), time_ms) + exec(convolution(16), 2 * time_ms);
+  };
+  EXPECT_EQ(compare(many, once(1.2), gate).total().text(0, "verdict"), "inconclusive");
+  EXPECT_EQ(compare(many, once(1.5), gate).status, 3);
+  EXPECT_EQ(compare(once(0.8), many, gate).status, 3);
+}
+
 TEST(Compare, LetsNoNoiseHideAFarLargerRegression) {
   EXPECT_EQ(compare(noisy_at(1), noisy_at(2), gate).status, 3);
 }

@@ -53,6 +53,7 @@ const std::vector<std::int32_t>& Profiler::consume(const Batch& batch) {
     ++layer.records;
     layer.calls += calls;
     layer.total_ms += times.real(row) * calls;
+    layer.has_minima = layer.has_minima || (calls > 1 && !minima.is_null(row));
     layer.best_ms = std::min(layer.best_ms, sample);
     if (samples_ == Samples::keep) layer.samples.push_back(sample);
   }

@@ -54,6 +54,7 @@ struct Layer : Description {
   double calls = 0;
   double total_ms = 0;
   double best_ms = std::numeric_limits<double>::infinity();
+  bool has_minima = false;      ///< the samples are min_ms, each the best of several calls
   std::vector<double> samples;  ///< in the order of the log, if they are kept
 
   /// Also true of a stream that has not been through steady_state.

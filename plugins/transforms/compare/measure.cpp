@@ -19,7 +19,12 @@ double nth_smallest(std::vector<double>& samples, std::size_t n) {
 Measure measure_one(const profile::Layer& layer, double calls) {
   const double best_ms = layer.best_ms * calls;
   const std::size_t count = layer.samples.size();
-  if (count < 2) return {.calls = calls, .best_ms = best_ms, .median_ms = best_ms};
+  if (count < 2) {
+    return {.calls = calls,
+            .best_ms = best_ms,
+            .median_ms = best_ms,
+            .single_ms = layer.has_minima ? 0 : best_ms};
+  }
 
   std::vector<double> samples = layer.samples;
   std::array minima{samples[0], samples[1]};
@@ -54,6 +59,18 @@ double spread_of_layer(const Measure& layer) {
   return 2 * std::max(relative(layer.gap_ms, layer), clock_tick_ms / layer.best_ms);
 }
 
+// One sample is a typical call, not a best one: it lies above the floor about as far as the other
+// run's median does, and often twice as far.
+double handicap(const Measure& run, const Measure& other) {
+  if (run.single_ms <= 0 || other.best_ms <= 0) return 0;
+  return 2 * (run.single_ms / run.best_ms) * ((other.median_ms / other.best_ms) - 1);
+}
+
+// A handicap can only have made a run look slower.
+double handicap_of_slower(const Measure& before, const Measure& after) {
+  return after.best_ms > before.best_ms ? handicap(after, before) : handicap(before, after);
+}
+
 }  // namespace
 
 Measure& Measure::operator+=(const Measure& other) {
@@ -64,6 +81,7 @@ Measure& Measure::operator+=(const Measure& other) {
   runner_up_ms += other.runner_up_ms;
   unsettled_ms += other.unsettled_ms;
   sampled_ms += other.sampled_ms;
+  single_ms += other.single_ms;
   return *this;
 }
 
@@ -74,14 +92,17 @@ Measure measure(std::span<const profile::Layer* const> layers, double scale) {
 }
 
 Noise noise_of_whole(const Measure& before, const Measure& after) {
-  return {std::max(spread_of_whole(before), spread_of_whole(after)),
+  return {std::max(
+              {spread_of_whole(before), spread_of_whole(after), handicap_of_slower(before, after)}),
           before.is_noisy() || after.is_noisy()};
 }
 
 Noise noise_of_layer(const Measure& before, const Measure& after, const Noise& whole) {
   // In a noisy run a layer's own samples may agree and still all be slow.
   const double floor = whole.hides_changes ? whole.size : 0;
-  return {std::max({spread_of_layer(before), spread_of_layer(after), floor}), whole.hides_changes};
+  return {std::max({spread_of_layer(before), spread_of_layer(after),
+                    handicap_of_slower(before, after), floor}),
+          whole.hides_changes};
 }
 
 std::string_view judge(double before_ms, double after_ms, double threshold, const Noise& noise) {

@@ -19,6 +19,7 @@ struct Measure {
   double runner_up_ms = 0;  ///< from the third-best sample (of under five, the second)
   double unsettled_ms = 0;  ///< the part of best_ms whose runner-up is over 10% behind
   double sampled_ms = 0;    ///< the part of best_ms that has several samples
+  double single_ms = 0;     ///< the part of best_ms that is one call or a mean, so no minimum
 
   Measure& operator+=(const Measure& other);
   /// Whether the minima are luck rather than a floor that the run reached again and again.
