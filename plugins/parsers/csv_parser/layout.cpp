@@ -218,8 +218,10 @@ void settle_unit(Layout& layout, std::size_t index, const Evidence& cells, const
 /// Why the header is not as its program printed it; empty if it is. Tables are read as plain bytes,
 /// so colours and prefixes would end up in the first and last columns.
 std::string decoration_of(std::string_view head, const HeaderRow& header) {
-  for (std::int64_t line = 1; line < header.line; ++line) head = cut(head, '\n').after;
-  const std::string_view raw = trim(cut(cut(head, '\n').before, '\r').before);
+  Row row(header.delimiter);
+  while (row.read(head, true) && row.line() < header.line) {
+  }
+  const std::string_view raw = trim(row.raw().substr(0, row.raw().find_first_of("\r\n")));
   const bool is_cleaned = any_line(raw, [&](std::string_view line) { return line != raw; });
   // `name | time` looks like a line of docker compose.
   if (!is_cleaned || (header.delimiter == '|' && !contains(raw, "\x1b"))) return {};

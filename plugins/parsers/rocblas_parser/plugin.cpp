@@ -177,6 +177,11 @@ class RocblasParser {
       setup_.reading.skip_result(records);
       return true;
     }
+    if (contains(printed->text("function"), " ")) {
+      throw Malformed("unknown prefix",
+                      in_quotes(printed->text("function")) +
+                          " is no function; remove what precedes it on each line");
+    }
     Arguments row = *printed;
     echoes_.complete(row);
     row.add_default("function", function_of_columns(row));

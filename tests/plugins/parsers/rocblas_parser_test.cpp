@@ -211,6 +211,12 @@ TEST(RocblasResults, NameAFirstHeaderThatIsJoinedToItsRow) {
   EXPECT_THAT(result.err, HasSubstr(":1: header without a time"));
 }
 
+TEST(RocblasResults, NeverTakeAnUnknownPrefixForPartOfTheFunction) {
+  const Result result = parse("node01: function," + header + "node01: gemm," + row);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("'node01: gemm' is no function"));
+}
+
 TEST(RocblasPublic, FlopsReproduceTheLoggedSpeed) {
   SKIP_WITHOUT_SHARED();
   std::size_t rows = 0;
