@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 #include <perfhost/abi.h>
 
 #include <map>
@@ -12,6 +13,13 @@
 
 namespace perfhost::host {
 namespace {
+
+/// Every batch allocates and frees the same few buffers. By default glibc gives them back to the
+/// system each time, and the next batch pays for fresh pages.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
 
 ExitCode dispatch(const Names& words) {
   using Command = ExitCode (*)(const Installation&, const Names&);
@@ -53,6 +61,7 @@ int main(int argc, char** argv) {
   try {
     const SignalStack signal_stack;
     install_signal_handlers();
+    keep_freed_memory();
     return dispatch({argv + 1, argv + argc});
   } catch (const Failure& failure) {
     print_errors(failure.what());

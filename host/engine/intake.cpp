@@ -28,7 +28,8 @@ Batch without_wrong_times(const Batch& batch, Parsed& parsed) {
   const Column& stored = batch.column(time_column);
   if (stored.is_absent()) return batch;
   const double* values = stored.values<double>();
-  if (std::all_of(values, values + stored.size(), is_time)) return batch;
+  if (std::all_of(values, values + stored.size(), [](double time) { return is_time(time); }))
+    return batch;
   const Cells times = batch[time_column];
   return batch.filter([&](std::size_t row) {
     if (times.is_null(row) || is_time(times.real(row))) return true;

@@ -1,10 +1,10 @@
-// Each thread carries one chunk all the way, so the chunk stays in its cache and nothing queues:
+// The phases of a chunk, in an OrderedQueue:
 //
-//   read      one thread at a time; gives the chunk its ticket
+//   read      in order
 //   guess     in parallel: parse, on the guess that the latest known state still holds
-//   settle    by ticket: parse again if the guess was wrong (a serial parser parses here)
+//   settle    in order: parse again if the guess was wrong (a serial parser parses here)
 //   spread    in parallel: the row transforms
-//   commit    by ticket: diagnostics, stateful transforms and sinks
+//   commit    in order: diagnostics, stateful transforms and sinks
 #include "engine/reader.hpp"
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 
 #include "engine/intake.hpp"
 #include "engine/ledger.hpp"
-#include "engine/turnstile.hpp"
+#include "engine/ordered_queue.hpp"
 #include "support/signal_stack.hpp"
 
 namespace perfhost::host {
@@ -37,15 +37,25 @@ class StageReader {
   }
 
   Account read() {
+    const std::size_t threads = useful_threads();
+    Queue queue([this] { return next_task(); },
+                {phase(false, &StageReader::guess), phase(true, &StageReader::settle),
+                 phase(false, &StageReader::spread), phase(true, &StageReader::commit)},
+                threads + 4);
+    const auto work = [&] {
+      const SignalStack signal_stack;
+      Desk desk;
+      queue.work(desk);
+    };
     {
       std::vector<std::jthread> helpers;
       try {
-        while (helpers.size() + 1 < useful_threads()) helpers.emplace_back([this] { work(); });
+        while (helpers.size() + 1 < threads) helpers.emplace_back(work);
       } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do too
       }
       work();
     }
-    if (failure_) std::rethrow_exception(failure_);
+    queue.rethrow_failure();
     if (account_.records == 0) throw NothingToRead(join(left_out_, "\n"));
     for (const std::string& fault : left_out_) {
       context_.diagnostics.tell(Severity::warning, fault + "; the run goes on without it");
@@ -71,12 +81,12 @@ class StageReader {
     std::string unsearched;  // the end of the last chunk, for a start_after that spans two
     bool is_in_line = false;
     std::unique_ptr<ParserWorker> serial_worker;
+    std::exception_ptr failure;
     // For `commit`:
     Ledger ledger;
   };
 
   struct Task {
-    std::int64_t ticket = 0;
     std::shared_ptr<Progress> input;
     Chunk chunk;
     std::optional<std::string> guess;  // the state in which `parsed` was made
@@ -88,10 +98,16 @@ class StageReader {
   };
 
   /// What a thread keeps from chunk to chunk.
-  struct Desk {
-    ChunkBuffer buffer;
-    std::map<const Instance*, std::unique_ptr<ParserWorker>> workers;
-  };
+  using Desk = std::map<const Instance*, std::unique_ptr<ParserWorker>>;
+  using Queue = OrderedQueue<Task, Desk>;
+
+  Queue::Phase phase(bool is_ordered, void (StageReader::*run)(Task&, Desk&)) {
+    return {is_ordered, [this, run](Task& task, Desk& desk) {
+              const ActivityScope activity(task.input->reading.source->name().c_str(),
+                                           task.chunk.offset);
+              (this->*run)(task, desk);
+            }};
+  }
 
   std::size_t useful_threads() const {
     const auto has_size = [&](const Reading& reading) {
@@ -102,33 +118,6 @@ class StageReader {
     return is_small ? 1 : tuning_.threads;
   }
 
-  void work() noexcept {
-    try {
-      const SignalStack signal_stack;
-      Desk desk;
-      while (std::optional<Task> task = next_task(desk)) {
-        const ActivityScope activity(task->input->reading.source->name().c_str(),
-                                     task->chunk.offset);
-        task->chunk.fetch_pages();
-        guess(*task, desk);
-        if (!settling_.enter(task->ticket)) return;
-        attempt(*task, [&] { settle(*task, desk); });
-        if (task->failure && !task->chunk.is_last) settling_.close();
-        settling_.leave(task->ticket);
-        task->chunk.drop_pages();
-        attempt(*task, [&] { spread(*task); });
-        if (!committing_.enter(task->ticket)) return;
-        commit(*task);
-        committing_.leave(task->ticket);
-      }
-    } catch (...) {
-      settling_.close();
-      committing_.close();
-      const std::scoped_lock lock(guess_mutex_);
-      if (!failure_) failure_ = std::current_exception();
-    }
-  }
-
   static void attempt(Task& task, auto&& step) {
     try {
       if (!task.failure) step();
@@ -137,21 +126,20 @@ class StageReader {
     }
   }
 
-  std::optional<Task> next_task(Desk& desk) {
-    const std::scoped_lock lock(read_mutex_);
+  std::optional<Task> next_task() {
     if (!chunker_ && next_reading_ == node_.readings.size()) return std::nullopt;
     if (!chunker_) {
       current_ = std::make_shared<Progress>(node_, node_.readings[next_reading_++], context_);
       if (!start_after_.empty()) current_->dropped_lines = IntakeRules::all_lines;
     }
-    Task task{next_ticket_++, current_};
+    Task task{current_};
     Source& source = *current_->reading.source;
     const ActivityScope activity(source.name().c_str(), 0);
     try {
       Chunking chunking = tuning_.chunking;
       chunking.whole_lines = current_->reads_lines();
       if (!chunker_) chunker_ = source.open(chunking);
-      task.chunk = chunker_->next(desk.buffer);
+      task.chunk = chunker_->next();
     } catch (const InputFailure& fault) {
       task.failure = std::make_exception_ptr(InputFailure(source.name() + ": " + fault.what()));
       task.chunk.is_last = true;
@@ -162,14 +150,15 @@ class StageReader {
 
   Parsed parse_in_parallel(const Task& task, std::string_view state, Desk& desk) {
     const Instance& instance = task.input->instance;
-    std::unique_ptr<ParserWorker> worker = std::move(desk.workers[&instance]);  // lost if it fails
+    std::unique_ptr<ParserWorker> worker = std::move(desk[&instance]);  // lost if it fails
     if (!worker) worker = std::make_unique<ParserWorker>(instance, context_.data_directory);
     Parsed parsed = worker->parse(task.chunk.bytes, state, 1, task.input->reading.index);
-    desk.workers[&instance] = std::move(worker);
+    desk[&instance] = std::move(worker);
     return parsed;
   }
 
   void guess(Task& task, Desk& desk) {
+    task.chunk.fetch_pages();
     if (!task.input->is_parallel() || task.chunk.bytes.empty()) return;
     std::unique_lock lock(guess_mutex_);
     std::string state = task.input->state;
@@ -183,6 +172,13 @@ class StageReader {
   }
 
   void settle(Task& task, Desk& desk) {
+    if (!task.failure)
+      task.failure = task.input->failure;  // a parser that failed is not called again
+    attempt(task, [&] { parse_for_good(task, desk); });
+    task.input->failure = task.failure;
+  }
+
+  void parse_for_good(Task& task, Desk& desk) {
     Progress& input = *task.input;
     const std::string_view bytes = task.chunk.bytes;
     if (input.dropped_lines == IntakeRules::all_lines) find_start(input, bytes);
@@ -217,17 +213,20 @@ class StageReader {
     text.erase(0, text.size() - std::min(text.size(), start_after_.size()));
   }
 
-  void spread(Task& task) {
-    for (const Batch& batch : std::exchange(task.parsed.batches, {})) spread(task, batch);
+  void spread(Task& task, Desk& /*desk*/) {
+    task.chunk.drop_pages();
+    attempt(task, [&] {
+      for (const Batch& batch : std::exchange(task.parsed.batches, {})) spread_batch(task, batch);
+    });
   }
 
-  void spread(Task& task, const Batch& batch) {
+  void spread_batch(Task& task, const Batch& batch) {
     const Batch records = take_in(batch, node_, task.input->reading, task.rules, task.parsed);
     task.records += static_cast<std::int64_t>(records.rows());
     if (records.rows() > 0) flow_.spread(index_, records, task.parcel);
   }
 
-  void commit(Task& task) {
+  void commit(Task& task, Desk& /*desk*/) {
     Progress& input = *task.input;
     try {
       if (task.failure) std::rethrow_exception(task.failure);
@@ -272,7 +271,7 @@ class StageReader {
     task.chunk.bytes = {};
     if (const auto worker = std::move(input.serial_worker)) {
       task.parsed = worker->finish([&](const Batch& batch) {
-        spread(task, batch);
+        spread_batch(task, batch);
         deliver(task);
       });
       deliver(task);
@@ -291,20 +290,18 @@ class StageReader {
   std::string start_after_;
   std::int64_t total_bytes_ = 0;
 
-  std::mutex read_mutex_;
+  // For `read`:
   std::size_t next_reading_ = 0;
-  std::int64_t next_ticket_ = 0;
+
   std::shared_ptr<Progress> current_;
   std::unique_ptr<Chunker> chunker_;
 
-  std::mutex guess_mutex_;  // and failure_
-  Turnstile settling_;
-  Turnstile committing_;
+  std::mutex guess_mutex_;
 
+  // For `commit`:
   Account account_;
   Names left_out_;
   std::int64_t done_bytes_ = 0;
-  std::exception_ptr failure_;
 };
 
 }  // namespace

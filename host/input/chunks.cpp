@@ -59,7 +59,7 @@ class MappedChunker final : public Chunker {
   MappedChunker(std::string_view bytes, const Chunking& chunking)
       : mapping_(std::make_shared<Mapping>(bytes)), chunking_(chunking) {}
 
-  Chunk next(ChunkBuffer& /*buffer*/) override {
+  Chunk next() override {
     const std::string_view rest = mapping_->bytes().substr(offset_);
     const std::string_view bytes = rest.substr(0, *chunk_end(rest, true, chunking_, offset_));
     Chunk chunk{bytes, offset_, std::ssize(bytes), bytes.size() == rest.size(), mapping_};
@@ -78,21 +78,25 @@ class StreamChunker final : public Chunker {
   StreamChunker(StreamPtr stream, const Chunking& chunking)
       : stream_(std::move(stream)), chunking_(chunking) {}
 
-  Chunk next(ChunkBuffer& buffer) override {
+  Chunk next() override {
     std::size_t wanted = std::max(chunking_.bytes + 1, carry_.size());
-    char* data = buffer.reserve(wanted, 0);
-    std::size_t filled = carry_.copy(data, carry_.size());
+    auto buffer = std::make_unique_for_overwrite<char[]>(wanted);
+    std::size_t filled = carry_.copy(buffer.get(), carry_.size());
     std::optional<std::size_t> end;
     while (true) {
-      if (!ended_) filled += stream_->read(data + filled, wanted - filled);
+      if (!ended_) filled += stream_->read(buffer.get() + filled, wanted - filled);
       ended_ = ended_ || filled < wanted;
-      end = chunk_end({data, filled}, ended_, chunking_, offset_);
+      end = chunk_end({buffer.get(), filled}, ended_, chunking_, offset_);
       if (end) break;
       wanted = std::min(2 * wanted, limits::line_bytes + 1);
-      data = buffer.reserve(wanted, filled);
+      auto larger = std::make_unique_for_overwrite<char[]>(wanted);
+      std::copy_n(buffer.get(), filled, larger.get());
+      buffer = std::move(larger);
     }
-    carry_.assign(data + *end, filled - *end);
-    Chunk chunk{{data, *end}, offset_, stream_->consumed() - consumed_, ended_ && carry_.empty()};
+    carry_.assign(buffer.get() + *end, filled - *end);
+    Chunk chunk{
+        {buffer.get(), *end}, offset_, stream_->consumed() - consumed_, ended_ && carry_.empty()};
+    chunk.buffer = std::move(buffer);
     offset_ += static_cast<std::int64_t>(*end);
     consumed_ += chunk.consumed;
     return chunk;
@@ -108,16 +112,6 @@ class StreamChunker final : public Chunker {
 };
 
 }  // namespace
-
-char* ChunkBuffer::reserve(std::size_t size, std::size_t keep) {
-  if (size > size_) {
-    auto larger = std::make_unique_for_overwrite<char[]>(size);
-    std::copy_n(data_.get(), keep, larger.get());
-    data_ = std::move(larger);
-    size_ = size;
-  }
-  return data_.get();
-}
 
 void Chunk::fetch_pages() const {
   if (mapping) mapping->advise(bytes, MADV_POPULATE_READ);

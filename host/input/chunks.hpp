@@ -20,23 +20,13 @@ struct Chunking {
 
 class Mapping;
 
-/// Memory that one thread reuses for the chunks it reads.
-class ChunkBuffer {
- public:
-  /// Room for `size` bytes, of which the first `keep` are as they were.
-  char* reserve(std::size_t size, std::size_t keep);
-
- private:
-  std::unique_ptr<char[]> data_;
-  std::size_t size_ = 0;
-};
-
 struct Chunk {
-  std::string_view bytes;  ///< in the mapping, or else in the ChunkBuffer
+  std::string_view bytes;  ///< in the mapping, or else in the buffer
   std::int64_t offset = 0;
   std::int64_t consumed = 0;  ///< bytes of the file that it took
   bool is_last = false;       ///< the last may be empty
   std::shared_ptr<const Mapping> mapping;
+  std::unique_ptr<char[]> buffer;
 
   /// Each thread maps and unmaps its own chunk's pages in one call, not a fault at a time.
   void fetch_pages() const;
@@ -51,7 +41,7 @@ class Chunker {
   Chunker& operator=(const Chunker&) = delete;
   virtual ~Chunker() = default;
   /// Not to be called after the last chunk.
-  virtual Chunk next(ChunkBuffer& buffer) = 0;
+  virtual Chunk next() = 0;
 };
 
 std::unique_ptr<Chunker> chunk_stream(StreamPtr stream, const Chunking& chunking);

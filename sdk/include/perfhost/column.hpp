@@ -96,7 +96,7 @@ class ColumnBuilder {
   void append_integer(std::int64_t value) { store(data_.integers, value); }
   void append_real(double value) { store(data_.reals, value); }
   /// Bytes that are not UTF-8 are read as Latin-1.
-  void append_text(std::string_view value) {
+  [[gnu::noinline]] void append_text(std::string_view value) {
     if (data_.characters.size() + (2 * value.size()) > std::numeric_limits<std::int32_t>::max()) {
       throw Error("a batch holds over 2 GB of text in one column; emit smaller batches");
     }
@@ -158,7 +158,7 @@ class ColumnBuilder {
 
   // Nulls are only counted when appended, so a column that stays null costs nothing.
   template <class T>
-  void store_nulls(std::vector<T>& values) {
+  [[gnu::noinline]] void store_nulls(std::vector<T>& values) {
     if (stored_ == 0) values.reserve(expected_ + 1);
     if (stored_ == size_) return;
     if (data_.validity.size() * 8 < size_) data_.validity.resize((size_ / 4) + 8, 0xFF);

@@ -19,6 +19,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <perfhost/detail/descriptor_cache.hpp>
 #include <perfhost/detail/markers.hpp>
@@ -84,8 +85,8 @@ class Events : public detail::RecordsOf<Parser> {
 
   /// Adds a record as if split() had given this entry. False if describe() declines it.
   bool record(const Entry<CallRow>& entry) {
-    Meaning* known = find(entry);
-    return apply(known != nullptr ? *known : describe(entry), entry.call);
+    auto* known = find(entry);
+    return apply(known != nullptr ? known->meaning : describe(entry), entry.call);
   }
 
  private:
@@ -114,7 +115,7 @@ class Events : public detail::RecordsOf<Parser> {
     return context_ + static_cast<std::uint64_t>(entry.dialect);
   }
 
-  Meaning* find(const Entry<CallRow>& entry) {
+  auto* find(const Entry<CallRow>& entry) {
     return cache_.find(entry.descriptor, context_of(entry));
   }
 
@@ -174,11 +175,8 @@ class EventWorker {
     events_.update_context();
 
     LineCutter lines({chunk.bytes.data, chunk.bytes.size});
-    for (std::string_view line; lines.next(line);) {
-      events_.set_line(chunk.first_line + lines.count() - 1);
-      if (!read_known(line)) [[unlikely]]
-        read_carefully(line, lines.lacks_newline());
-    }
+    for (std::string_view line; read_predicted(lines, line, chunk.first_line);)
+      read_carefully(line, lines.lacks_newline());
     events_.flush();
     const std::string state = events_.header_.to_bytes();
     host_.set_state(&host_, {state.data(), state.size()});
@@ -190,20 +188,49 @@ class EventWorker {
  private:
   using Markers = detail::Markers<Parser>;
 
-  /// The path of nearly every line: no prefix, and a descriptor that has been seen before.
-  bool read_known(std::string_view line) {
-    if (!events_.origin_.empty() || !Markers::start(line)) return false;
-    return read_if_cached(line);
+  /// The path of nearly every line: no prefix, and the descriptor that the cache predicts. Reads
+  /// such lines, and gives the first other one; false at the end.
+  [[gnu::noinline, gnu::flatten]] bool read_predicted(LineCutter& lines, std::string_view& other,
+                                                      std::int64_t first_line) {
+    while (true) {
+      auto* const node = events_.origin_.empty() ? events_.cache_.predicted() : nullptr;
+      events_.set_line(first_line + lines.count());
+      std::string_view line;
+      if (node == nullptr || !lines.next_with(node->descriptor, node->column, line)) [[unlikely]]
+        break;
+      const auto entry = Markers::start(line) ? split(line) : std::nullopt;
+      if (!entry || entry->descriptor.data() != line.data() + node->column ||
+          entry->descriptor.size() != node->descriptor.size() ||
+          events_.context_of(*entry) != node->context || !events_.apply(node->meaning, entry->call))
+          [[unlikely]] {
+        other = line;
+        return true;
+      }
+      events_.cache_.visit(*node);
+    }
+    const bool has_line = lines.next(other);
+    events_.set_line(first_line + lines.count() - 1);
+    return has_line;
+  }
+
+  /// Nothing for a fault: the text may be two records, and if not, read_record() meets it again.
+  auto split(std::string_view record) const -> std::optional<Entry<typename CallOf<Parser>::Row>> {
+    try {
+      return instance_.parser.split(record);
+    } catch (const Malformed&) {
+      return std::nullopt;
+    }
   }
 
   bool read_if_cached(std::string_view record) {
-    try {
-      const auto entry = instance_.parser.split(record);
-      auto* known = entry ? events_.find(*entry) : nullptr;
-      return known != nullptr && events_.apply(*known, entry->call);
-    } catch (const Malformed&) {
-      return false;  // it may be two records; if not, the careful path meets the fault again
-    }
+    const auto entry = split(record);
+    auto* const node = entry ? events_.find(*entry) : nullptr;
+    if (node == nullptr) return false;
+    const bool is_within = std::less_equal{}(record.data(), entry->descriptor.data()) &&
+                           std::less{}(entry->descriptor.data(), record.data() + record.size());
+    node->column =
+        is_within ? static_cast<std::size_t>(entry->descriptor.data() - record.data()) : 0;
+    return events_.apply(node->meaning, entry->call);
   }
 
   [[gnu::noinline]] void read_carefully(std::string_view line, bool lacks_newline) {
@@ -217,7 +244,7 @@ class EventWorker {
       events_.change_origin(instance_.scope_of(origin, input_));
     }
     line.remove_prefix(start);
-    if ((origin.is_known() || start > 0) && read_if_cached(line)) return;
+    if (read_if_cached(line)) return;
     while (!line.empty()) {
       const std::string_view record = line.substr(0, Markers::record_size(line));
       line.remove_prefix(record.size());

@@ -18,18 +18,21 @@ namespace perfhost {
 namespace detail {
 
 /// The first byte below a space, or `end`. One pass finds a line's end and proves the line clean.
-inline const char* find_control(const char* at, const char* end) {
+/// `blocks` of 16 bytes are looked at together.
+template <int blocks = 4>
+const char* find_control(const char* at, const char* end) {
 #ifdef __SSE2__
-  const auto controls = [](const char* block) -> std::uint64_t {
-    __m128i bytes;
-    std::memcpy(&bytes, block, sizeof bytes);
-    const __m128i excess = _mm_subs_epu8(bytes, _mm_set1_epi8(0x1F));
-    return static_cast<unsigned>(_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())));
-  };
-  for (; end - at >= 64; at += 64) {
-    __builtin_prefetch(at + 2048);  // the hardware's prefetcher stops at each page
-    const std::uint64_t found = controls(at) | (controls(at + 16) << 16U) |
-                                (controls(at + 32) << 32U) | (controls(at + 48) << 48U);
+  constexpr std::ptrdiff_t block = sizeof(__m128i);
+  for (; end - at >= blocks * block; at += blocks * block) {
+    std::uint64_t found = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < blocks; ++i) {
+      __m128i bytes;
+      std::memcpy(&bytes, at + (i * block), block);
+      const __m128i excess = _mm_subs_epu8(bytes, _mm_set1_epi8(0x1F));
+      const int controls = _mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128()));
+      found |= std::uint64_t{static_cast<unsigned>(controls)} << (i * block);
+    }
     if (found != 0) return at + std::countr_zero(found);
   }
 #else
@@ -102,14 +105,19 @@ class LineCutter {
     if (!pieces_.empty()) [[unlikely]]
       return next_piece(line);
     if (at_ == end_) return false;
-    ++count_;
-    const char* const stop = find_control(at_, end_);
-    const char* const newline = stop != end_ && *stop == '\r' ? stop + 1 : stop;
-    if (newline == end_ || *newline != '\n' || *at_ == '{') [[unlikely]]
-      return next_unclean(line);
-    line = {at_, static_cast<std::size_t>(stop - at_)};
-    at_ = newline + 1;
-    return true;
+    return take_clean(find_control(at_, end_), line) || next_unclean(line);
+  }
+
+  /// As next(), but only if the line is clean and has `text` at `column`. That text, which holds
+  /// no line end, is then compared rather than searched.
+  bool next_with(std::string_view text, std::size_t column, std::string_view& line) {
+    constexpr std::size_t block = 16;
+    if (!pieces_.empty() || static_cast<std::size_t>(end_ - at_) < column + text.size() + block)
+      return false;
+    const char* const start = at_ + column;
+    return std::memcmp(start, text.data(), text.size()) == 0 &&
+           find_control<1>(at_, at_ + ((column + block - 1) / block * block)) >= start &&
+           take_clean(find_control<1>(start + text.size(), end_), line);
   }
 
   /// Lines begun so far.
@@ -120,7 +128,23 @@ class LineCutter {
  private:
   static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
+  /// Takes the line if `stop`, its first control character, is its end.
+  bool take_clean(const char* stop, std::string_view& line) {
+    const char* const newline = stop != end_ && *stop == '\r' ? stop + 1 : stop;
+    if (newline == end_ || *newline != '\n' || *at_ == '{') [[unlikely]]
+      return false;
+    // The hardware's prefetcher stops at the end of each page.
+#pragma GCC unroll 4
+    for (std::ptrdiff_t ahead = 2048; ahead < 2048 + 256; ahead += 64)
+      __builtin_prefetch(at_ + ahead);
+    line = {at_, static_cast<std::size_t>(stop - at_)};
+    at_ = newline + 1;
+    ++count_;
+    return true;
+  }
+
   [[gnu::noinline]] bool next_unclean(std::string_view& line) {
+    ++count_;
     const auto [raw, rest] = cut({at_, static_cast<std::size_t>(end_ - at_)}, '\n');
     at_ = end_ - rest.size();
     cleaned_ = without_controls(raw.starts_with(docker_start) ? docker_text(raw) : raw);

@@ -71,7 +71,7 @@ class Records : public Reporter {
   }
 
   /// Lines of this format that rightly give no record. `reason` is a short noun, such as "header".
-  void skip(std::string_view reason, std::int64_t lines = 1) {
+  [[gnu::noinline]] void skip(std::string_view reason, std::int64_t lines = 1) {
     for (auto& [known, count] : skipped_) {
       if (known != reason) continue;
       count += lines;

@@ -15,72 +15,80 @@ namespace perfhost::detail {
 template <class Meaning>
 class DescriptorCache {
  public:
-  /// `context` tells apart equal descriptors that mean different things. Null on a miss.
-  Meaning* find(std::string_view descriptor, std::uint64_t context) {
-    // A model runs its layers in order, so what followed last time saves most of the hashing.
-    Node* node = last_->next;
-    if (node == nullptr || !node->is(descriptor, context)) {
-      node = *slot_of(descriptor, context);
-      if (node == nullptr) return nullptr;
-      last_->next = node;
-    }
-    last_ = node;
+  /// `context` tells apart equal descriptors that mean different things.
+  struct Node {
+    std::string descriptor;
+    std::uint64_t context = 0;
+    std::uint64_t hash = 0;
+    std::size_t column = 0;  ///< where in its line the descriptor last stood
+    Meaning meaning;
+  };
+
+  /// A model runs its layers in order, so what followed the last few descriptors the last time
+  /// will probably follow now. May be null.
+  Node* predicted() const { return successors_[successor_index()]; }
+
+  /// Notes that a node's descriptor has come again.
+  void visit(Node& node) {
+    successors_[successor_index()] = &node;
+    recent_ = (recent_ << 4U) + node.hash;  // so the last 16 count
     ++hits_;
-    return &node->meaning;
+  }
+
+  /// Visits the node; null on a miss.
+  Node* find(std::string_view descriptor, std::uint64_t context) {
+    Node* node = *slot_of(descriptor, context, hash(descriptor, context));
+    if (node != nullptr) visit(*node);
+    return node;
   }
 
   /// After a miss. The result is valid until the next insert.
-  Meaning& insert(std::string_view descriptor, std::uint64_t context, Meaning meaning) {
+  Meaning& insert(std::string_view descriptor, std::uint64_t context, Meaning&& meaning) {
     if (used_ == most_nodes || bytes_ > most_bytes) clear();
     if (resting_ > 0) {
       --resting_;
-      return start_.meaning = std::move(meaning);
+      return uncached_ = std::move(meaning);
     }
     if (used_ == nodes_.size()) nodes_.push_back(std::make_unique<Node>());
     Node& node = *nodes_[used_++];
     node.descriptor = descriptor;
     node.context = context;
-    node.next = nullptr;
+    node.hash = hash(descriptor, context);
     node.meaning = std::move(meaning);
     bytes_ += descriptor.size();
-    last_ = last_->next = *slot_of(descriptor, context) = &node;
+    *slot_of(descriptor, context, node.hash) = &node;
     return node.meaning;
   }
 
  private:
   static constexpr std::size_t most_nodes = 8192;
   static constexpr std::size_t most_bytes = std::size_t{4} << 20U;
+  static constexpr unsigned table_bits = 15;
+  static constexpr std::size_t table_size = std::size_t{1} << table_bits;
 
-  struct Node {
-    std::string descriptor;
-    std::uint64_t context = 0;
-    Node* next = nullptr;
-    Meaning meaning;
+  std::size_t successor_index() const { return recent_ >> (64 - table_bits); }
 
-    bool is(std::string_view text, std::uint64_t in) const {
-      return context == in && descriptor == text;
-    }
-  };
-
-  Node** slot_of(std::string_view descriptor, std::uint64_t context) {
-    for (std::size_t at = hash(descriptor, context);; ++at) {
-      Node*& slot = slots_[at % (4 * most_nodes)];
-      if (slot == nullptr || slot->is(descriptor, context)) return &slot;
+  Node** slot_of(std::string_view descriptor, std::uint64_t context, std::uint64_t hashed) {
+    for (std::size_t at = hashed;; ++at) {
+      Node*& slot = slots_[at % table_size];
+      if (slot == nullptr ||
+          (slot->hash == hashed && slot->context == context && slot->descriptor == descriptor))
+        return &slot;
     }
   }
 
   void clear() {
     if (hits_ < used_ / 8) resting_ = 8 * most_nodes;
-    slots_.assign(slots_.size(), nullptr);
+    slots_.assign(table_size, nullptr);
+    successors_.assign(table_size, nullptr);
     used_ = bytes_ = hits_ = 0;
-    start_.next = nullptr;
-    last_ = &start_;
   }
 
-  std::vector<Node*> slots_ = std::vector<Node*>(4 * most_nodes);
+  std::vector<Node*> slots_ = std::vector<Node*>(table_size);
+  std::vector<Node*> successors_ = std::vector<Node*>(table_size);
   std::vector<std::unique_ptr<Node>> nodes_;
-  Node start_;  // heads the chain, and holds the meaning while the cache rests
-  Node* last_ = &start_;
+  Meaning uncached_;
+  std::uint64_t recent_ = 0;
   std::size_t used_ = 0;
   std::size_t bytes_ = 0;
   std::size_t hits_ = 0;

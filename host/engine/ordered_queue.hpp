@@ -1,0 +1,117 @@
+// The one queue between the threads of a run.
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace perfhost::host {
+
+/// Takes each task through a list of phases. A phase that is ordered runs for one task at a time,
+/// in the order in which the tasks were made; the others run for many at once. No thread has a
+/// role: each takes the oldest work that is ready, so a stalled one holds up only its own task.
+template <class Task, class Desk>
+class OrderedQueue {
+ public:
+  struct Phase {
+    bool is_ordered;
+    std::function<void(Task&, Desk&)> run;
+  };
+
+  /// `make` is called by one thread at a time, until it gives nothing. At most `capacity` tasks
+  /// exist at once. The last phase must be ordered.
+  OrderedQueue(std::function<std::optional<Task>()> make, std::vector<Phase> phases,
+               std::size_t capacity)
+      : make_(std::move(make)), phases_(std::move(phases)), capacity_(capacity) {}
+
+  /// Each thread calls this, with a Desk of its own. Returns once all is done, or a phase has
+  /// thrown.
+  void work(Desk& desk) noexcept {
+    std::unique_lock lock(mutex_);
+    while (!failure_ && !(is_exhausted_ && slots_.empty())) {
+      if (Slot* slot = oldest_ready()) {
+        advance(*slot, desk, lock);
+      } else if (!is_making_ && !is_exhausted_ && slots_.size() < capacity_) {
+        make_task(lock);
+      } else {
+        changed_.wait(lock);
+        continue;
+      }
+      changed_.notify_all();
+    }
+  }
+
+  /// After all threads have returned.
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Slot {
+    std::optional<Task> task;
+    std::size_t phase = 0;
+    bool is_taken = false;
+  };
+
+  Slot* oldest_ready() {
+    std::size_t least_phase = phases_.size();  // of the older tasks
+    for (Slot& slot : slots_) {
+      if (!slot.is_taken && (!phases_[slot.phase].is_ordered || slot.phase < least_phase))
+        return &slot;
+      least_phase = std::min(least_phase, slot.phase);
+    }
+    return nullptr;
+  }
+
+  void advance(Slot& slot, Desk& desk, Lock& lock) {
+    const bool is_last = slot.phase + 1 == phases_.size();
+    slot.is_taken = true;
+    unlocked(lock, [&] {
+      phases_[slot.phase].run(*slot.task, desk);
+      if (is_last) slot.task.reset();
+    });
+    slot.is_taken = false;
+    is_last ? slots_.pop_front() : void(++slot.phase);
+  }
+
+  void make_task(Lock& lock) {
+    std::optional<Task> task;
+    is_making_ = true;
+    unlocked(lock, [&] { task = make_(); });
+    is_making_ = false;
+    is_exhausted_ = !task;
+    if (task) slots_.push_back({std::move(task)});
+  }
+
+  void unlocked(Lock& lock, auto&& body) {
+    std::exception_ptr failure;
+    lock.unlock();
+    try {
+      body();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    if (!failure_) failure_ = failure;
+  }
+
+  std::function<std::optional<Task>()> make_;
+  std::vector<Phase> phases_;
+  std::size_t capacity_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Slot> slots_;  // oldest first
+  bool is_making_ = false;
+  bool is_exhausted_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace perfhost::host
