@@ -2,6 +2,7 @@
 #include "cli/arguments.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -90,6 +91,21 @@ std::size_t thread_count(const std::string& word) {
       exit_usage);
 }
 
+/// In `--by op run.log`, the greedy list would swallow the only input.
+void reclaim_inputs(const Pipeline& pipeline, Arguments& arguments) {
+  if (!arguments.words.empty() || pipeline.inputs) return;
+  const auto is_input = [](const std::string& word) {
+    return word == "-" || word.find_first_of("/*") != std::string::npos ||
+           access(word.c_str(), F_OK) == 0;
+  };
+  for (auto& [name, words] : arguments.parameters) {
+    while (pipeline.parameter(name)->greedy && words.size() > 1 && is_input(words.back())) {
+      arguments.words.insert(arguments.words.begin(), words.back());
+      words.pop_back();
+    }
+  }
+}
+
 }  // namespace
 
 std::string take_pipeline_name(Names& words) {
@@ -124,6 +140,7 @@ RunLine parse_run_line(const Pipeline& pipeline, const Names& words) {
   line.arguments.words = parser.parse(words);
   std::erase_if(line.arguments.parameters, [](const auto& entry) { return entry.second.empty(); });
 
+  reclaim_inputs(pipeline, line.arguments);
   line.arguments.sets = own["--set"];
   line.options = {folders_in(own["--plugin-path"]),
                   {is_on(own["--strict"]), is_on(own["--keep-going"])},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <perfhost/binder.hpp>
 #include <perfhost/detail/arrow.hpp>
 
 #include "engine/columns.hpp"
@@ -123,6 +124,7 @@ Batch Flow::run_step(std::size_t index, const Step& step, Batch batch, Parcel& p
     return batch.filter([&](std::size_t row) { return !keeps.is_null(row) && keeps.boolean(row); });
   }
   for (std::size_t i = step.targets.size(); i-- > 0;) {
+    if (step.targets[i] == no_column) continue;
     if (step.mode == PERFHOST_STEP_FILL) {
       fill_nulls(batch, step.targets[i], results[0].flat_column(i), table, step.target_types[i]);
     } else {

@@ -18,26 +18,32 @@ consteval std::size_t record_column(std::string_view name) {
 constexpr std::size_t line_column = record_column("line");
 constexpr std::size_t time_column = record_column("time_ms");
 
-bool is_time(double value) { return value >= 0 && value <= std::numeric_limits<double>::max(); }
+constexpr std::size_t calls_column = record_column("calls");
+
+// Far above any real value, and low enough that totals do not overflow.
+constexpr double longest_ms = 1e12;
+constexpr std::int64_t most_calls = 1'000'000'000'000'000;
 
 std::int64_t line_at(const Batch& batch, std::size_t row) {
   return batch[line_column].is_null(row) ? 0 : batch[line_column].integer(row);
 }
 
-Batch without_wrong_times(const Batch& batch, Parsed& parsed) {
-  const Column& stored = batch.column(time_column);
+/// Without the records whose value in a column is not from 0 to `most`.
+template <class T>
+Batch without_impossible(const Batch& batch, std::size_t column, T most, const char* reason,
+                         Parsed& parsed) {
+  const Column& stored = batch.column(column);
   if (stored.is_absent()) return batch;
-  const double* values = stored.values<double>();
-  if (std::all_of(values, values + stored.size(), [](double time) { return is_time(time); }))
+  const auto is_possible = [most](T value) { return value >= 0 && value <= most; };
+  if (std::all_of(stored.values<T>(), stored.values<T>() + stored.size(), is_possible))
     return batch;
-  const Cells times = batch[time_column];
+  const bool per_kernel = batch.table(column) == Table::kernels;
   return batch.filter([&](std::size_t row) {
-    if (times.is_null(row) || is_time(times.real(row))) return true;
-    parsed.add({Severity::malformed,
-                to_string(times.value(row)) + " ms cannot be a duration",
-                "impossible time",
-                {},
-                line_at(batch, row)});
+    const std::size_t at = per_kernel ? batch.key(row) : row;
+    if (stored.is_null(at) || is_possible(stored.values<T>()[at])) return true;
+    const std::string detail =
+        std::string(record_terms[column].name) + " is " + to_string(stored.value(at));
+    parsed.add({Severity::malformed, detail, reason, {}, line_at(batch, row)});
     return false;
   });
 }
@@ -60,7 +66,9 @@ Column shifted(const Column& lines, std::int64_t base) {
 Batch take_in(const Batch& batch, const Node& node, const Reading& reading,
               const IntakeRules& rules, Parsed& parsed) {
   const std::vector<std::size_t>& places = node.column_maps[reading.parser];
-  Batch records = without_wrong_times(rearrange(batch, places, node.schema), parsed);
+  Batch records = rearrange(batch, places, node.schema);
+  records = without_impossible(records, time_column, longest_ms, "impossible time", parsed);
+  records = without_impossible(records, calls_column, most_calls, "impossible count", parsed);
   if (rules.dropped_lines > 0) {
     const Batch all = records;
     records = all.filter(

@@ -105,7 +105,12 @@ class StageReader {
     return {is_ordered, [this, run](Task& task, Desk& desk) {
               const ActivityScope activity(task.input->reading.source->name().c_str(),
                                            task.chunk.offset);
-              (this->*run)(task, desk);
+              try {
+                (this->*run)(task, desk);
+              } catch (...) {
+                for (const Reading& reading : node_.readings) reading.source->abandon();
+                throw;
+              }
             }};
   }
 

@@ -48,7 +48,7 @@ std::string_view Source::peek(std::size_t size) {
       head_.clear();
       head_is_all_ = !decode(read_from(open_file()))->extend(head_, size);
     } else {
-      if (!pipe_) pipe_ = decode(read_from(open_file()));
+      if (!pipe_) pipe_ = decode(read_from(open_file(), &is_abandoned_));
       head_is_all_ = !pipe_->extend(head_, size);
     }
   }

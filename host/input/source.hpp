@@ -32,6 +32,8 @@ class Source {
   std::unique_ptr<Chunker> open(const Chunking& chunking);
   /// Bytes that the file has gained since open(); negative if it has shrunk.
   std::int64_t growth() const;
+  /// Any thread: the run has ended, so nothing waits for this pipe any more.
+  void abandon() { is_abandoned_ = true; }
 
  private:
   File open_file() const;
@@ -43,6 +45,7 @@ class Source {
   std::uint64_t inode_ = 0;
   std::string head_;
   bool head_is_all_ = false;
+  std::atomic<bool> is_abandoned_ = false;
   StreamPtr pipe_;  // what follows the head
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -13,9 +14,15 @@ namespace {
 
 class FileStream final : public Stream {
  public:
-  explicit FileStream(File file) : file_(std::move(file)) {}
+  FileStream(File file, const std::atomic<bool>* is_abandoned)
+      : file_(std::move(file)), is_abandoned_(is_abandoned) {}
 
   std::size_t read_some(char* into, std::size_t size) override {
+    constexpr int patience_ms = 100;
+    for (pollfd input{file_.get(), POLLIN, 0};
+         is_abandoned_ != nullptr && poll(&input, 1, patience_ms) <= 0;) {
+      if (*is_abandoned_) throw InputFailure("is no longer needed");
+    }
     ssize_t got = 0;
     while ((got = ::read(file_.get(), into, size)) < 0) {
       if (errno != EINTR) throw InputFailure("cannot be read: " + last_error());
@@ -27,6 +34,7 @@ class FileStream final : public Stream {
 
  private:
   File file_;
+  const std::atomic<bool>* is_abandoned_;
   std::int64_t consumed_ = 0;
 };
 
@@ -72,7 +80,9 @@ bool Stream::extend(std::string& text, std::size_t size) {
   return true;
 }
 
-StreamPtr read_from(File file) { return std::make_unique<FileStream>(std::move(file)); }
+StreamPtr read_from(File file, const std::atomic<bool>* is_abandoned) {
+  return std::make_unique<FileStream>(std::move(file), is_abandoned);
+}
 
 StreamPtr prepend(std::string head, StreamPtr rest) {
   return std::make_unique<PrependedStream>(std::move(head), std::move(rest));

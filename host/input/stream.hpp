@@ -1,6 +1,7 @@
 // The bytes of an input, as UTF-8 text would hold them.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -32,7 +33,8 @@ class Stream {
 
 using StreamPtr = std::unique_ptr<Stream>;
 
-StreamPtr read_from(File file);
+/// Once `*is_abandoned` is set, a read that waits for a pipe gives up.
+StreamPtr read_from(File file, const std::atomic<bool>* is_abandoned = nullptr);
 /// `head`, then the rest.
 StreamPtr prepend(std::string head, StreamPtr rest);
 

@@ -51,7 +51,7 @@ void check_name(const std::string& name) {
   if (name.empty() || !is_letter(name.front()) ||
       !std::all_of(name.begin(), name.end(), is_allowed)) {
     throw Failure(
-        in_quotes(name) + " is no plugin name; use letters, digits and _, as in acme_parser",
+        in_quotes(name) + " is no plugin name; use letters, digits, _ and -, as in acme_parser",
         exit_usage);
   }
   if (is_among(name, {"auto", "all", "clean", "help", "install", "test"})) {

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
+#include <perfhost/number.hpp>
 
 #include "support/failure.hpp"
 
@@ -22,9 +23,16 @@ std::optional<struct stat> status_of(const std::string& path) {
   return stat(path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
 }
 
+/// The descriptor that a path names. Such a file is appended to as it is, never replaced.
+std::optional<std::int64_t> descriptor_of(std::string_view path) {
+  if (is_stdout(std::string(path))) return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  return consume(path, "/dev/fd/") || consume(path, "/proc/self/fd/") ? to_int(path) : std::nullopt;
+}
+
 bool is_device(const std::string& path) {
   const auto status = status_of(path);
-  return is_stdout(path) || (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode));
+  return descriptor_of(path) || (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode));
 }
 
 /// Absolute, and with links followed, also one whose target does not exist yet.
@@ -104,8 +112,9 @@ void check_writable(const std::string& path) {
 
 OutputFile::OutputFile(std::string path, bool is_direct) : path_(std::move(path)) {
   if (is_device(path_)) {
-    device_ = File(is_stdout(path_) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)
-                                    : ::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    const auto descriptor = descriptor_of(path_);
+    device_ = File(descriptor ? fcntl(static_cast<int>(*descriptor), F_DUPFD_CLOEXEC, 3)
+                              : ::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     if (!device_) fail();
     if (is_stdout(path_) && !is_direct) file_name();
     return;

@@ -32,17 +32,19 @@ class Binding : BindRequest {
     try {
       errors = instance.port.try_call([&] {
         instance.self = instance.plugin.abi->bind(&binder);
-        return instance.self != nullptr || lacks_column_;
+        return instance.self != nullptr || !missing_.empty();
       });
     } catch (const Failure& misuse) {
       errors.push_back({Severity::error, misuse.what()});
     }
     if (peeked_ != nullptr) peeked_->forget_head();
     for (const Report& error : errors) {
-      if (!is_uncertain() || !mentions_missing_column(error))
-        add_problem(error.option, error.message);
+      if (!is_about_missing_column(error)) add_problem(error.option, error.message);
     }
-    return errors.empty() && !lacks_column_;
+    for (const MissingColumn& missing : missing_) {
+      if (!missing.message.empty()) add_problem(missing.option, missing.message);
+    }
+    return errors.empty() && missing_.empty();
   }
 
  private:
@@ -55,8 +57,17 @@ class Binding : BindRequest {
     return self.instance.port.guarded<Result>(failed, [&] { return (self.*member)(arguments...); });
   }
 
-  static bool mentions_missing_column(const Report& error) {
-    return contains(error.message, "column");
+  /// A plugin's own word on a column that it missed adds only its further lines, such as a caret.
+  bool is_about_missing_column(const Report& error) {
+    for (MissingColumn& missing : missing_) {
+      if (error.option != missing.option || !error.message.starts_with(in_quotes(missing.name)))
+        continue;
+      const std::string_view further = cut(error.message, '\n').after;
+      if (!missing.message.empty() && !further.empty())
+        missing.message.append("\n").append(further);
+      return true;
+    }
+    return false;
   }
 
   bool is_parser() const { return node.kind == Node::Kind::parser; }
@@ -132,24 +143,35 @@ class Binding : BindRequest {
 
   void report_missing(const std::string& name, const Schema& schema,
                       const std::string& option_name) {
-    lacks_column_ = true;
-    Names providers;
+    MissingColumn& missing = missing_.emplace_back(MissingColumn{name, option_name, {}});
+    Names transforms;
+    Names parsers;
     for (const Plugin* plugin : catalog.all()) {
-      if (plugin != &instance.plugin && find_column(plugin->columns, name))
-        providers.push_back(plugin->name);
+      if (plugin == &instance.plugin || !find_column(plugin->columns, name)) continue;
+      (plugin->is_parser() ? parsers : transforms).push_back(plugin->name);
     }
+    const Names& providers = transforms.empty() ? parsers : transforms;
     if (is_uncertain() && (!providers.empty() || find_term(name) != nullptr)) return;
+
+    const auto had_it = [&](const Node& earlier) {
+      return &earlier != &node && is_upstream(earlier, node) && find_column(earlier.schema, name);
+    };
     Names names;
     for (const Field& field : schema) names.push_back(field.name);
-    constexpr std::size_t most_providers = 5;
     std::string remedy = suggest(name, names, "columns");
-    if (providers.size() > most_providers) {
+    if (std::any_of(plan.nodes.begin(), plan.nodes.end(), had_it)) {
       remedy = "an earlier stage has dropped it";
     } else if (!providers.empty()) {
       remedy = fmt::format("it comes from {}, which must stand before this stage",
                            join(providers, " or "));
     }
-    add_problem(option_name, fmt::format("there is no column {}; {}", in_quotes(name), remedy));
+    missing.message = fmt::format("there is no column {}; {}", in_quotes(name), remedy);
+  }
+
+  /// Along first inputs, which is enough for a hint.
+  bool is_upstream(const Node& earlier, const Node& later) const {
+    return &earlier == &later ||
+           (!later.inputs.empty() && is_upstream(earlier, plan.nodes[later.inputs[0]]));
   }
 
   static void append(Schema& schema, Field field) {
@@ -202,24 +224,27 @@ class Binding : BindRequest {
   void add_target(Step& step, const Field& field) {
     const auto existing = find_column(node.schema, field.name);
     const std::size_t target = existing.value_or(node.schema.size());
+    bool is_left_alone = false;
     if (!existing) {
       append(node.schema, field);
     } else if (step.mode == PERFHOST_STEP_REPLACE) {
       node.schema[target] = field;
     } else if (Field& old = node.schema[target]; old.type != field.type) {
-      if (!is_number(old.type) || !is_number(field.type)) {
-        throw Failure(
-            fmt::format("column {} is {}, but this stage fills it with {}; rename it earlier",
-                        in_quotes(field.name), name_of(old.type), name_of(field.type)));
-      }
-      old.type = Type::real;
+      is_left_alone = !is_number(old.type) || !is_number(field.type);
+      if (!is_left_alone) old.type = Type::real;
     }
     if (auto stale = lent_.extract({0, static_cast<std::int32_t>(target)}))
       outdated_.push_back(std::move(stale));
     step.emits.push_back(field);
-    step.targets.push_back(target);
+    step.targets.push_back(is_left_alone ? no_column : target);
     step.target_types.push_back(node.schema[target].type);
   }
+
+  struct MissingColumn {
+    std::string name;
+    std::string option;
+    std::string message;  // empty if an earlier error explains it
+  };
 
   struct Lent {
     explicit Lent(Field given) : field(std::move(given)) {}
@@ -232,7 +257,7 @@ class Binding : BindRequest {
   std::vector<LentColumns::node_type> outdated_;  // still valid for the plugin
   std::set<std::string> added_names_;
   Source* peeked_ = nullptr;
-  bool lacks_column_ = false;
+  std::vector<MissingColumn> missing_;
 };
 
 }  // namespace

@@ -8,9 +8,10 @@ namespace {
 void mark_steps(Node& node) {
   std::vector<bool> live = node.wanted;
   for (auto step = node.steps.rbegin(); step != node.steps.rend(); ++step) {
-    step->is_needed = step->mode == PERFHOST_STEP_KEEP ||
-                      std::any_of(step->targets.begin(), step->targets.end(),
-                                  [&](std::size_t target) { return live[target]; });
+    step->is_needed =
+        step->mode == PERFHOST_STEP_KEEP ||
+        std::any_of(step->targets.begin(), step->targets.end(),
+                    [&](std::size_t target) { return target < live.size() && live[target]; });
     if (!step->is_needed) continue;
     if (step->mode == PERFHOST_STEP_REPLACE) {
       for (const std::size_t target : step->targets) live[target] = false;
@@ -33,8 +34,8 @@ std::vector<bool> wanted_through(const Node& node, const std::vector<std::size_t
 void mark_reads(Node& node) {
   switch (node.kind) {
     case Node::Kind::parser:
-      // The host itself checks each time, and reports a wrong one by its line.
-      for (const char* name : {"line", "time_ms"})
+      // The host itself checks each time and count, and reports a wrong one by its line.
+      for (const char* name : {"line", "time_ms", "calls"})
         node.wanted[*find_column(node.schema, name)] = true;
       for (std::size_t i = 0; i < node.instances.size(); ++i) {
         node.instances[i].wanted = wanted_through(node, node.column_maps[i]);

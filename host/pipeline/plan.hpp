@@ -35,6 +35,8 @@ class Instance {
 struct Step {
   std::vector<std::size_t> reads;
   Schema emits;
+  // A step that fills nulls leaves alone a column of its name that holds something else: text in
+  // place of numbers. Its target is then `no_column`.
   std::vector<std::size_t>
       targets;  ///< for each that it emits, the stage's column; none for a filter
   std::vector<Type> target_types;

@@ -6,7 +6,17 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from contestants import Answer, Contestant, csv_totals, mawk, output_of, peak_megabytes, peer, program, race
+from contestants import (
+    Answer,
+    Contestant,
+    csv_totals,
+    mawk,
+    output_of,
+    peak_megabytes,
+    peer,
+    program,
+    race,
+)
 from inputs import Inputs
 
 BY_SHAPE = ("--by", "op", "shape")
@@ -69,7 +79,9 @@ class Bench:
     def roofline(self) -> None:
         plain, stamped = self.inputs.plain(), self.inputs.timestamps()
         self.beside_wc("`roofline`", self.perfhost("roofline", plain), plain, 2)
-        self.beside_wc("`roofline`, with timestamps", self.perfhost("roofline", stamped), stamped, 2.5)
+        self.beside_wc(
+            "`roofline`, with timestamps", self.perfhost("roofline", stamped), stamped, 2.5
+        )
 
     def vendor(self) -> None:
         log, plugins = self.inputs.vendor(), self.build / "tests/plugins"
@@ -87,7 +99,12 @@ class Bench:
         duckdb = peer("DuckDB", "duckdb", log)
         by_op = self.perfhost("summary", log)
         by_op.answer = only("calls total_ms", by_op.answer)
-        faster("`summary`, nearly every line different", race([by_op, duckdb], self.rounds), "DuckDB", 1)
+        faster(
+            "`summary`, nearly every line different",
+            race([by_op, duckdb], self.rounds),
+            "DuckDB",
+            1,
+        )
         times = race([self.perfhost("summary", log, *BY_SHAPE), duckdb], self.rounds)
         faster("the same `--by op shape`, printing every group", times, "DuckDB", 1)
 
@@ -103,7 +120,9 @@ class Bench:
         copy.unlink()
         counts = output_of(["sh", "-c", self.script("conv_efficiency", log) + " | wc -lc"])
         lines, our_bytes = map(int, counts.split())
-        ours = program("perfhost", self.command("conv_efficiency", log), lambda: {"calls": lines - 1})
+        ours = program(
+            "perfhost", self.command("conv_efficiency", log), lambda: {"calls": lines - 1}
+        )
         times = race([ours, peer("DuckDB", "duckdb-copy", log, "/dev/null")], self.rounds)
         rate, theirs = our_bytes / times["perfhost"] / 1e6, their_bytes / times["DuckDB"] / 1e6
         measured = f"{rate:.0f} MB/s, {rate / theirs:.1f}x DuckDB's `COPY` ({theirs:.0f} MB/s)"
@@ -114,7 +133,12 @@ class Bench:
         command = self.command(pipeline, log, "--plugin-path", self.build / "tests/plugins")
         seconds = race([program("perfhost", command)], self.rounds)["perfhost"]
         rate = log.stat().st_size / seconds / 1e9
-        row("parse, extract and roofline of every record", f"{rate:.1f} GB/s", "at least 1.5", rate >= 1.5)
+        row(
+            "parse, extract and roofline of every record",
+            f"{rate:.1f} GB/s",
+            "at least 1.5",
+            rate >= 1.5,
+        )
 
     def report(self) -> None:
         log = self.inputs.plain()
@@ -125,15 +149,24 @@ class Bench:
         for name in ["gzip", "zstd"]:
             packed, tool = self.inputs.packed(name), f"`{name} -dc`"
             unpacked = self.perfhost("summary", self.inputs.plain())
-            contestants = [self.perfhost("summary", packed), program(tool, [name, "-dc", packed], unpacked.answer)]
+            contestants = [
+                self.perfhost("summary", packed),
+                program(tool, [name, "-dc", packed], unpacked.answer),
+            ]
             within(f"`summary`, {name}", race(contestants, self.rounds), tool, 1.2)
 
     def trace(self) -> None:
         trace, work = self.inputs.trace(), "`summary`, PyTorch trace of half the size"
         command = self.command("summary", trace)
-        ours = program("perfhost", command, only("calls", lambda: csv_totals(command, "convolution")))
-        faster(work, race([ours, peer("`json.load`", "json", trace)], self.rounds), "`json.load`", 5)
-        load = shlex.join([sys.executable, str(Path(__file__).with_name("peers.py")), "json", str(trace)])
+        ours = program(
+            "perfhost", command, only("calls", lambda: csv_totals(command, "convolution"))
+        )
+        faster(
+            work, race([ours, peer("`json.load`", "json", trace)], self.rounds), "`json.load`", 5
+        )
+        load = shlex.join(
+            [sys.executable, str(Path(__file__).with_name("peers.py")), "json", str(trace)]
+        )
         our_peak = peak_megabytes("measured " + self.script("summary", trace))
         their_peak = peak_megabytes(f"measured {load}")
         measured = f"{our_peak:.0f} MB resident against {their_peak:.0f} MB"
@@ -141,7 +174,10 @@ class Bench:
 
     def files(self) -> None:
         folder, whole = self.inputs.small_logs(2000)
-        times = race([self.perfhost("summary", folder), self.perfhost("summary", whole, name="whole")], self.rounds)
+        times = race(
+            [self.perfhost("summary", folder), self.perfhost("summary", whole, name="whole")],
+            self.rounds,
+        )
         measured = f"{times['perfhost']:.3f} s against {times['whole']:.3f} s as one file"
         is_met = times["perfhost"] <= 1.5 * times["whole"] + 0.2
         row("`summary`, 2,000 small logs", measured, "at most 1.5x + 0.2 s", is_met)
@@ -158,7 +194,9 @@ class Bench:
 
     def memory(self) -> None:
         log, summary = shlex.quote(str(self.inputs.plain())), self.script("summary", "-")
-        once, tenfold = (peak_megabytes(f"cat {f'{log} ' * copies} | measured {summary}") for copies in (1, 10))
+        once, tenfold = (
+            peak_megabytes(f"cat {f'{log} ' * copies} | measured {summary}") for copies in (1, 10)
+        )
         measured = f"{once:.0f} MB resident, and {tenfold:.0f} MB for ten times the input"
         row("`summary`, piped", measured, "under 100 MB, the same", tenfold < min(100, 1.1 * once))
 

@@ -27,7 +27,9 @@ def totals(groups: list[tuple[int, float]]) -> Answer:
 
 def polars(pl: Any, log: str) -> Callable[[], Answer]:
     schema = {name: pl.String for name in TEXT_FIELDS} | {"time_ms": pl.Float64}
-    table = pl.scan_csv(log, has_header=False, skip_rows=HEADER_LINES, schema=schema, quote_char=None)
+    table = pl.scan_csv(
+        log, has_header=False, skip_rows=HEADER_LINES, schema=schema, quote_char=None
+    )
     query = table.group_by("op", "shape").agg(pl.len(), pl.col("time_ms").sum())
     groups = query.select("len", "time_ms").collect(engine="streaming")
     return lambda: totals(groups.rows())

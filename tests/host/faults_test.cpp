@@ -36,6 +36,22 @@ TEST(Outputs, PipesAreWrittenDirectly) {
             std::string(acme_table) + "pipe\n");
 }
 
+TEST(Outputs, ANamedDescriptorIsAppendedTo) {
+  EXPECT_EQ(Bench()
+                .shell("echo old > e; perfhost run p.toml a.log --quiet --set "
+                       "csv_sink.path=/dev/stderr 2>> e; cat e")
+                .out,
+            std::string("old\n") + acme_table);
+}
+
+TEST(Faults, AFailedRunDoesNotWaitForAPipeThatStaysOpen) {
+  expect_said(Bench().shell(large_log +
+                            "mkfifo pipe; exec 3<> pipe; (echo acme,x; head -c 5M big.log) >&3 & "
+                            "perfhost run p.toml pipe --strict --threads 2; status=$?; kill $! 2> "
+                            "/dev/null; exit $status"),
+              1, {"pipe:1: unknown line"});
+}
+
 TEST(Faults, AFullDiskFailsAndKeepsTheOldFile) {
   const Bench bench(to_file);
   bench.write("out.csv", "old");

@@ -89,6 +89,13 @@ TEST(Inputs, MalformedRecordsAreCountedShownAndFatalUnderStrict) {
   EXPECT_EQ(Bench().run({"-", "--strict", "--quiet"}, "hello\n" + acme_log()).err, "");
 }
 
+TEST(Inputs, ImpossibleCountsAndTimesNeverEnterATotal) {
+  const Result result = Bench(stage("csv_parser") + csv_sink("'op'"))
+                            .run({"-"}, "op,time_ms,calls\na,1,-12\nb,1,2\nc,1e308,1\n");
+  expect_said(result, 0, {"stdin:2: impossible count: calls is -12", "stdin:4: impossible time"});
+  EXPECT_EQ(result.out, "op\nb\n");
+}
+
 TEST(Inputs, ALastLineWithoutNewlineIsReadWithAWarning) {
   const Result result = Bench().run({"-"}, acme_log() + "acme,run,x,f32,1,0.1");
   expect_said(result, 0, {"stdin:5: the last line has no newline"});

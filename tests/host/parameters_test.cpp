@@ -35,6 +35,7 @@ TEST(Parameters, ListsTakeCommasOrRepeatsAndWordsOnlyIfGreedy) {
   EXPECT_THAT(header({"a.log", "--more", "op", "isa", "--some", "dtype"}),
               ElementsAre("line", "dtype", "op", "isa"));
   EXPECT_THAT(header({"--more", "op", "--", "a.log"}), ElementsAre("line", "op"));
+  EXPECT_THAT(header({"--more", "op", "isa", "a.log"}), ElementsAre("line", "op", "isa"));
 }
 
 TEST(Parameters, ABooleanTakesAWordOnlyIfDeclared) {

@@ -62,6 +62,18 @@ TEST(Wiring, AMissingColumnNamesTheStageThatGivesIt) {
               {"no column 'joules'; it comes from energy"});
 }
 
+TEST(Wiring, AMissingColumnInAnExpressionIsOneErrorWithItsCaret) {
+  const Result result =
+      Bench(parser + stage("filter", "where = 'tme_ms > 0'") + stage("csv_sink")).run();
+  expect_said(result, 2, {"did you mean 'time_ms'?\n", "tme_ms > 0\n", "^"});
+  EXPECT_EQ(result.err.rfind("error:"), 0);
+}
+
+TEST(Wiring, AStepThatFillsNullsLeavesAloneAColumnOfAnotherKind) {
+  const Bench bench(stage("csv_parser") + stage("conv_shape_extractor") + csv_sink("'id'"));
+  EXPECT_EQ(bench.run({"-"}, "id,name,time_ms\nL1,a,1\n").out, "id\nL1\n");
+}
+
 TEST(Wiring, ACycleIsShownAsItsChain) {
   const Bench bench(parser + stage("energy", "id = 'a'\nfrom = 'b'") + stage("energy", "id = 'b'") +
                     stage("csv_sink"));

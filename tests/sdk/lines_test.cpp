@@ -57,7 +57,7 @@ TEST(Rows, ANullInAMemberThatIsNotOptionalIsNeverAZero) {
             "op,joules\na,\nb,1\n");
   const Result folded = Bench(stage("csv_parser") + stage("folded_sink")).run({"-"}, table);
   EXPECT_EQ(folded.out, "b;unknown 5000\n");
-  EXPECT_THAT(folded.err, HasSubstr("left out 1 records that lack one of: op, time_ms, calls"));
+  EXPECT_THAT(folded.err, HasSubstr("left out 1 record that lacks one of: op, time_ms, calls"));
 }
 
 }  // namespace perfhost::test::lines_test

@@ -39,7 +39,7 @@ const devices::Device* Machines::called(const std::string& device_name) const {
 }
 
 void Machines::save_once(const OutputPath& path, const Reporter& reporter) const {
-  std::call_once(save_once_, [&] { reporter.write_file(path.value, format_device(*named())); });
+  std::call_once(save_once_, [&] { reporter.write_file(path, format_device(*named())); });
 }
 
 }  // namespace perfhost::roofline

@@ -160,7 +160,7 @@ class EventWorker {
   const perfhost_host& host() const { return host_; }
 
   static int score(std::string_view head) {
-    if constexpr (requires { Parser::score(head); })
+    if constexpr (requires { &Parser::score; })
       return Parser::score(head);
     else
       return Markers::find(head) != Markers::none ? 80 : 0;
@@ -169,7 +169,7 @@ class EventWorker {
   std::int64_t parse(const perfhost_chunk& chunk) {
     input_ = static_cast<std::size_t>(chunk.input);
     events_.header_ = Header::from_bytes({chunk.state.data, chunk.state.size});
-    if constexpr (requires { instance_.parser.begin(input_, events_.header_); }) {
+    if constexpr (requires { &Parser::begin; }) {
       if (chunk.state.size == 0) instance_.parser.begin(input_, events_.header_);
     }
     events_.update_context();
@@ -256,7 +256,10 @@ class EventWorker {
   void read_record(std::string_view record) {
     const auto entry = instance_.parser.split(record);
     if (entry && events_.record(*entry)) return;
-    if constexpr (requires { instance_.parser.read(record, events_); }) {
+    // By its name alone, so that a wrong signature is a compile error and not a hook that is
+    // ignored.
+    if constexpr (
+        requires { &Parser::read; } || requires { instance_.parser.read(record, events_); }) {
       instance_.parser.read(record, events_);
     } else {
       throw Malformed("unknown layout");

@@ -31,6 +31,8 @@ class Header {
     values_.emplace_back(name, value);
   }
 
+  // ---- For the SDK; not promised.
+
   std::string to_bytes() const {
     std::string bytes;
     for (const auto& [name, value] : values_) bytes.append(name).append("\n").append(value) += '\n';

@@ -97,13 +97,13 @@ constexpr bool label_prefix(std::string_view& text, Origin& origin) {
   return !origin.rank.empty() && consume(text, ":") && consume_gap(text);
 }
 
-/// docker compose: `web-1  | `.
+/// docker compose: `web-1  | `. A line with more such bars is the row of a table.
 constexpr bool compose_prefix(std::string_view& text, Origin& origin) {
   origin.container = consume_while(
       text, [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.'; });
   return !origin.container.empty() && is_letter(origin.container.front()) &&
          !consume_while(text, [](char c) { return c == ' '; }).empty() && consume(text, "|") &&
-         consume_gap(text);
+         consume_gap(text) && !contains(text, " | ");
 }
 
 /// Ray and vLLM: `(Worker pid=123) `.
@@ -111,6 +111,35 @@ constexpr bool worker_prefix(std::string_view& text, Origin& origin) {
   if (!consume(text, "(")) return false;
   origin.container = consume_while(text, [](char c) { return c != ')'; });
   return contains(origin.container, "pid=") && consume(text, ")") && consume_gap(text);
+}
+
+/// gh run view --log: the job and the step, each with a tab, before the clock.
+constexpr bool step_prefix(std::string_view& text, Origin& origin) {
+  text = cut(cut(text, '\t').after, '\t').after;
+  std::string_view stamp = text;
+  return consume_pattern(stamp, "9-9-9T9:9:9.9Z") && !contains(stamp.substr(0, 1), "\t") &&
+         clock_prefix(text, origin);
+}
+
+/// journalctl and syslog: `Jan 01 10:00:00 host unit[123]: `.
+inline bool journal_prefix(std::string_view& text, Origin& origin) {
+  if (consume_while(text, is_letter).size() != 3) return false;
+  if (!consume_any(text, {" 9 9:9:9 ", "  9 9:9:9 "})) return false;
+  const std::size_t end = text.find("]:");
+  origin.container = text.substr(0, end + 1);
+  if (end == std::string_view::npos || words(origin.container).size() != 2) return false;
+  text.remove_prefix(end + 2);
+  return consume_gap(text);
+}
+
+/// tqdm ends its bar with no newline: `train: 45%|###   | 9/20 [00:01<00:01, 7.10it/s]`.
+constexpr bool bar_prefix(std::string_view& text, Origin& /*origin*/) {
+  const auto [title, bar] = cut(text, '%');
+  if (!bar.starts_with('|') || title.find_first_of(",;\t") != std::string_view::npos) return false;
+  const auto [meter, rest] = cut(bar, ']');
+  std::string_view elapsed = cut(meter, '[').after;
+  text = rest;
+  return consume_pattern(elapsed, "9:9") && !text.empty();
 }
 
 }  // namespace detail
@@ -130,7 +159,8 @@ inline Origin strip_prefixes(std::string_view& line) {
   };
   for (int count = 0; count < most_prefixes && !line.empty(); ++count) {
     if (!strip(clock_prefix) && !strip(bracket_prefix) && !strip(label_prefix) &&
-        !strip(compose_prefix) && !strip(worker_prefix) && !strip(build_prefix)) {
+        !strip(compose_prefix) && !strip(worker_prefix) && !strip(build_prefix) &&
+        !strip(journal_prefix) && !strip(step_prefix) && !strip(bar_prefix)) {
       break;
     }
   }

@@ -57,7 +57,8 @@ class Records : public Reporter {
       flush_batch();
   }
 
-  /// Sets, for the next record added, a column that the parser's Setup added at bind.
+  /// Sets, for the next record added, a column that the parser's Setup added at bind. Set it
+  /// last, when nothing can throw before add().
   void set(std::size_t column, const Value& value) {
     if (wanted_[column].second) extras_.set(column, value);
   }
@@ -101,7 +102,7 @@ class Records : public Reporter {
   /// The number of the line being read.
   std::int64_t line() const { return line_; }
 
-  // ---- For the SDK.
+  // ---- For the SDK; not promised.
 
   void set_line(std::int64_t line) { line_ = line; }
   /// The process that printed what follows; it leads the scope.

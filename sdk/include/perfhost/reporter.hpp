@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <perfhost/detail/arrow.hpp>
 #include <perfhost/error.hpp>
+#include <perfhost/options.hpp>
 #include <string>
 
 namespace perfhost {
@@ -26,8 +27,8 @@ class Reporter {
   }
 
   /// For a step that has a small file to leave, such as a measurement. Call it once, after bind.
-  void write_file(const std::string& path, std::string_view content) const {
-    perfhost_output* const output = host_->open_output(host_, path.c_str());
+  void write_file(const OutputPath& path, std::string_view content) const {
+    perfhost_output* const output = host_->open_output(host_, path.value.c_str());
     if (output == nullptr ||
         host_->write_output(host_, output, {content.data(), content.size()}) != PERFHOST_OK)
       throw Stopped();

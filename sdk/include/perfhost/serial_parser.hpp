@@ -13,6 +13,8 @@
 //       in; give each Call its own.
 // and may have:
 //   void finish(Records<Kernel, Call>&);
+//   static constexpr bool keeps_prefixes = true;
+//       For a format whose own lines start as prefixes do: `12:00:01 ...`, `3: ...`, `name | ...`.
 //   struct Setup;
 //       Made once per stage, as other plugins are, from (const Options&, Binder&). It may peek at
 //       the inputs, and add columns for Records::set().
@@ -42,6 +44,9 @@ concept ReadsLines = requires(Parser parser, RecordsOf<Parser>& records) {
 };
 
 template <class Parser>
+concept KeepsPrefixes = Parser::keeps_prefixes;
+
+template <class Parser>
 struct SetupOf {
   using Type = OptionsOf<Parser>;
 };
@@ -56,7 +61,7 @@ struct SerialInstance : ParserInstanceBase<Parser> {
   using Setup = typename SetupOf<Parser>::Type;
 
   explicit SerialInstance(const perfhost_binder& abi)
-      : ParserInstanceBase<Parser>(abi, ReadsLines<Parser>),
+      : ParserInstanceBase<Parser>(abi, ReadsLines<Parser> && !KeepsPrefixes<Parser>),
         setup(construct<Setup>(this->options, this->binder)) {}
 
   const Setup setup;
@@ -78,7 +83,8 @@ class SerialWorker {
       LineCutter lines(bytes);
       for (std::string_view line; lines.next(line);) {
         records_.set_line(chunk.first_line + lines.count() - 1);
-        Parser& parser = parser_for(instance_.scope_of(strip_prefixes(line), input_));
+        const Origin origin = KeepsPrefixes<Parser> ? Origin{} : strip_prefixes(line);
+        Parser& parser = parser_for(instance_.scope_of(origin, input_));
         records_.catching(line, [&] { parser.line(line, records_); });
       }
     } else {
@@ -90,7 +96,8 @@ class SerialWorker {
   }
 
   void finish() {
-    if constexpr (requires(Parser parser) { parser.finish(records_); }) {
+    if constexpr (
+        requires { &Parser::finish; } || requires(Parser parser) { parser.finish(records_); }) {
       for (const auto& session : sessions_) {
         records_.set_origin(session->origin);
         records_.catching("", [&] { session->parser.finish(records_); });

@@ -123,7 +123,8 @@ class Stage : public Reporter {
     return all;
   }
 
-  /// The SDK calls this after finish().
+  // ---- For the SDK; not promised.
+
   void flush_outputs() {
     for (auto& [path, output] : outputs_) output.flush();
   }

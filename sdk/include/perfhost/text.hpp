@@ -141,20 +141,25 @@ inline std::string to_utf8(std::string_view text) {
   return mended;
 }
 
-/// Valid UTF-8 that a terminal shows rather than obeys: control characters become `\x1b`.
+/// Valid UTF-8 that a terminal shows rather than obeys: control characters become `\x1b`, and those
+/// that turn the direction of text `\u202e`.
 inline std::string printable(std::string_view text) {
-  constexpr std::string_view hex = "0123456789abcdef";
   const std::string valid = to_utf8(text);
   std::string shown;
-  for (std::size_t i = 0; i < valid.size(); ++i) {
-    auto byte = static_cast<unsigned char>(valid[i]);
-    const bool c1 = byte == 0xC2 && static_cast<unsigned char>(valid[i + 1]) < 0xA0;
-    if (c1) byte = static_cast<unsigned char>(valid[++i]);
-    if (c1 || byte < 0x20 || byte == 0x7F) {
-      shown += {'\\', 'x', hex[byte >> 4U], hex[byte & 0xFU]};
-    } else {
-      shown += valid[i];
+  for (std::string_view rest = valid; !rest.empty();) {
+    const std::string_view character = rest.substr(0, utf8_length(rest));
+    rest.remove_prefix(character.size());
+    unsigned code = static_cast<unsigned char>(character[0]);
+    if (character.size() > 1) code &= 0x7FU >> character.size();
+    for (const char c : character.substr(1)) code = (code << 6U) | (c & 0x3FU);
+    const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    if (!is_control && (code < 0x202A || code > 0x202E) && (code < 0x2066 || code > 0x2069)) {
+      shown += character;
+      continue;
     }
+    shown += is_control ? "\\x" : "\\u";
+    for (int shift = is_control ? 4 : 12; shift >= 0; shift -= 4)
+      shown += "0123456789abcdef"[(code >> shift) & 0xFU];
   }
   return shown;
 }

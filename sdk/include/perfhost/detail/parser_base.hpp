@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <perfhost/detail/markers.hpp>
 #include <perfhost/lines.hpp>
 #include <perfhost/plugin.hpp>
 #include <perfhost/records.hpp>
@@ -39,28 +40,34 @@ using ColumnsOf = All<typename KernelOf<Parser>::Row, typename CallOf<Parser>::R
 
 /// The origin in the prefixes of an input's head, if there is only one. Its lines need no scope
 /// to tell them apart, and so give the same records as they would without a prefix.
-inline std::string sole_origin(const Binder& binder, std::size_t input) {
+template <class Parser>
+std::string sole_origin(const Binder& binder, std::size_t input) {
+  constexpr std::size_t first_prefix_within = std::size_t{64} << 10U;
   std::string sole;
-  for (const std::size_t size : {std::size_t{4} << 10U, std::size_t{1} << 20U}) {
+  for (const std::size_t size :
+       {std::size_t{4} << 10U, first_prefix_within, std::size_t{1} << 20U}) {
     LineCutter lines(binder.peek(input, size));
     for (std::string_view line; lines.next(line);) {
+      if constexpr (requires { Parser::markers; }) {
+        if (sole.empty() && Markers<Parser>::start(line)) return {};  // the log has no prefixes
+      }
       const Origin origin = strip_prefixes(line);
       if (!origin.is_known()) continue;
       if (!sole.empty() && origin.name() != sole) return {};
       sole = origin.name();
     }
-    if (sole.empty()) break;
+    if (sole.empty() && size == first_prefix_within) break;
   }
   return sole;
 }
 
 template <class Parser>
 struct ParserInstanceBase : InstanceBase<Parser> {
-  ParserInstanceBase(const perfhost_binder& abi, bool reads_lines) : InstanceBase<Parser>(abi) {
+  ParserInstanceBase(const perfhost_binder& abi, bool strips_prefixes) : InstanceBase<Parser>(abi) {
     this->binder.template add<ColumnsOf<Parser>>();
     for (std::size_t input = 0; input < this->binder.input_count(); ++input) {
       input_names.push_back(this->binder.input_name(input));
-      sole_origins.push_back(reads_lines ? sole_origin(this->binder, input) : "");
+      sole_origins.push_back(strips_prefixes ? sole_origin<Parser>(this->binder, input) : "");
     }
   }
 

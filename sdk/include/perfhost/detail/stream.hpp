@@ -37,7 +37,9 @@ class RecordFeeder {
       if (!is_optional<T>) needed += (needed.empty() ? "" : ", ") + std::string(name);
     };
     typename Plugin::In{}.declare(list);
-    reporter.warn("left out " + std::to_string(left_out_) + " records that lack one of: " + needed);
+    reporter.warn("left out " + std::to_string(left_out_) +
+                  (left_out_ == 1 ? " record that lacks" : " records that lack") +
+                  " one of: " + needed);
   }
 
  private:
@@ -70,7 +72,8 @@ class StreamInstance : InstanceBase<Plugin> {
   perfhost_status finish() {
     return guarded(this->host, [&] {
       if constexpr (TakesRecords<Plugin>) feeder_.report(this->stage);
-      if constexpr (requires { plugin_.finish(); }) plugin_.finish();
+      if constexpr (requires { &Plugin::finish; } || requires { plugin_.finish(); })
+        plugin_.finish();
       this->stage.flush_outputs();
     });
   }
