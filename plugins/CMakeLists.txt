@@ -1,6 +1,7 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PERFHOST_PLUGIN_DIR})
 
-add_link_options(LINKER:-rpath,$ORIGIN/bundled)
+set(CMAKE_INSTALL_RPATH $ORIGIN/bundled)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # perfhost_add_common(NAME SOURCES file... [LINK library...])
 #

@@ -34,7 +34,8 @@ def test_the_package_runs_roofline(environment):
 import perfhost, sys
 assert perfhost.__file__.startswith(sys.prefix)
 print(*perfhost.run("roofline", {str(RESNET)!r}, device="mi300x").columns, sep=",")
-print(*(line.split()[-1] for line in open("/proc/self/maps") if "libtomlplusplus" in line))
+mapped = [line.split()[-1] for line in open("/proc/self/maps")]
+print(*(path for path in mapped if "libtomlplusplus" in path or "libre2" in path))
 """
     header, loaded = run(environment / "bin/python", "-c", script, cwd=environment).splitlines()
     expected = command("roofline", RESNET, "--device", "mi300x", "--format", "csv").stdout
