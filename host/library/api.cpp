@@ -57,4 +57,6 @@ const perfhost_survey* perfhost_run_survey(const perfhost_run* run) {
 
 void perfhost_run_cancel(perfhost_run* run) { run->channel().cancel(); }
 
+void perfhost_cancel_all() { perfhost::host::Run::stop_all(); }
+
 void perfhost_run_free(perfhost_run* run) { delete run; }

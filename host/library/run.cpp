@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <set>
 
 #include "library/arrow.hpp"
 #include "library/request.hpp"
@@ -11,6 +12,17 @@ namespace {
 
 constexpr std::size_t least_request_size = offsetof(perfhost_request, context) + sizeof(void*);
 constexpr std::chrono::seconds longest_wait_to_stop{1};
+
+struct LiveRuns {
+  std::mutex mutex;
+  std::set<const Run*> runs;
+};
+
+/// Never destroyed, since a run may be released while the process exits.
+LiveRuns& live_runs() {
+  static auto* const live = new LiveRuns;
+  return *live;
+}
 
 bool is_readable(const perfhost_request* request) {
   return request != nullptr && request->struct_size >= least_request_size;
@@ -92,14 +104,26 @@ Run::Run(const perfhost_request* request)
     });
     has_stopped_ = task.get_future();
     thread_ = std::thread(std::move(task));
+    const std::scoped_lock lock(live_runs().mutex);
+    live_runs().runs.insert(this);
   });
 }
 
 Run::~Run() {
-  channel_->cancel();
   if (!thread_.joinable()) return;
-  const bool has_stopped = has_stopped_.wait_for(longest_wait_to_stop) == std::future_status::ready;
-  has_stopped ? thread_.join() : thread_.detach();
+  stop() ? thread_.join() : thread_.detach();
+  const std::scoped_lock lock(live_runs().mutex);
+  live_runs().runs.erase(this);
+}
+
+bool Run::stop() const {
+  channel_->cancel();
+  return has_stopped_.wait_for(longest_wait_to_stop) == std::future_status::ready;
+}
+
+void Run::stop_all() {
+  const std::scoped_lock lock(live_runs().mutex);
+  for (const Run* run : live_runs().runs) run->stop();
 }
 
 std::optional<ArrowArrayStream> open_stream(const std::shared_ptr<Run>& run) {

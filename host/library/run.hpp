@@ -22,7 +22,12 @@ class Run {
 
   Channel& channel() const { return *channel_; }
 
+  static void stop_all();
+
  private:
+  /// Cancels, and tells whether the thread has ended in good time.
+  bool stop() const;
+
   std::shared_ptr<Channel> channel_;
   std::future<void> has_stopped_;
   std::thread thread_;

@@ -97,6 +97,17 @@ TEST_F(Library, ACancelledStreamFailsRatherThanEnds) {
   stream.release(&stream);
 }
 
+TEST_F(Library, CancelsAllRunsThatHaveNotEnded) {
+  write_input(3);
+  const Handle ended = start();
+  perfhost_run_wait(ended.get(), PERFHOST_WAIT_END);
+  write_input(more_than_is_queued);
+  const Handle under_way = start();
+  perfhost_cancel_all();
+  EXPECT_EQ(perfhost_run_wait(ended.get(), PERFHOST_WAIT_NONE), PERFHOST_STATE_DONE);
+  EXPECT_EQ(perfhost_run_wait(under_way.get(), PERFHOST_WAIT_NONE), PERFHOST_STATE_CANCELLED);
+}
+
 TEST_F(Library, AnInterruptionCancels) {
   write_input(more_than_is_queued);
   request.is_interrupted = [](void* /*context*/) -> std::int32_t { return 1; };

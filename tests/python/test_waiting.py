@@ -73,12 +73,16 @@ except KeyboardInterrupt:
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_interpreter_exits_with_a_run_under_way(tmp_path):
+def test_a_run_under_way_is_stopped_before_the_interpreter_exits(tmp_path):
     (tmp_path / "a.log").write_text(matmuls(MORE_THAN_IS_KEPT))
-    script = (
-        "import perfhost; result = perfhost.read('a.log'); stream = result.__arrow_c_stream__()"
-    )
+    script = """
+import atexit
+atexit.register(lambda: reader.read_all())  # runs after perfhost's own
+import perfhost, pyarrow
+reader = pyarrow.RecordBatchReader.from_stream(perfhost.read("a.log"))
+"""
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, timeout=PATIENCE_S
     )
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0
+    assert done.stderr.endswith(b"the run was cancelled\n")

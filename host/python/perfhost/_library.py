@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import sys
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_void_p, py_object
@@ -137,6 +138,8 @@ _declare(engine, "perfhost_run_stream", c_int32, c_void_p, c_void_p)
 _declare(engine, "perfhost_run_error", c_char_p, c_void_p)
 _declare(engine, "perfhost_run_report", POINTER(Report), c_void_p, c_int32)
 _declare(engine, "perfhost_run_survey", POINTER(Survey), c_void_p)
+_declare(engine, "perfhost_cancel_all", None)
+atexit.register(engine.perfhost_cancel_all)  # another library may still hold a stream
 
 bridge = ctypes.PyDLL(str(_prefix / _BRIDGE))
 _declare(bridge, "perfhost_python_own_run", py_object, c_void_p)

@@ -126,6 +126,10 @@ const perfhost_survey* perfhost_run_survey(const perfhost_run* run);
 /* Does not wait, and does nothing to a run that has ended. */
 void perfhost_run_cancel(perfhost_run* run);
 
+/* Cancels every run, and waits for their threads; for a second at most if one is stuck on a pipe.
+ * Call it before the process exits, unless all runs and streams have been released. */
+void perfhost_cancel_all(void);
+
 /* The last call on a run, which may be NULL. The run is cancelled once it has no stream either. */
 void perfhost_run_free(perfhost_run* run);
 
