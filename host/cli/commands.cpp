@@ -98,6 +98,14 @@ ExitCode describe_command(const Installation& installation, const Names& words) 
                   exit_usage);
   }
   const std::string& name = line.operands.front();
+  if (name == "auto") {
+    Page page;
+    page.paragraph(
+        "auto asks every parser to score the head of each input, and takes the best. Each of its "
+        "options goes to the parsers that declare it; see `perfhost list`.");
+    page.print();
+    return exit_done;
+  }
   Catalog catalog(installation, line.plugin_path);
   Names known = stems_in(installation.pipeline_directory(), ".toml");
   const bool is_pipeline = is_among(name, known) || name.ends_with(".toml") || contains(name, "/");

@@ -54,7 +54,7 @@ std::string Outcome::text() const {
   const std::string skipped = account.skipped_text();
   return fmt::format("read {} from {} of {} with {}{}{}", counted(account.records, "record"),
                      counted(account.lines, "line"), counted(account.inputs, "input"),
-                     join(parsers, " and "), skipped.empty() ? "" : "\n", skipped);
+                     join(parsers), skipped.empty() ? "" : "\n", skipped);
 }
 
 Job::Job(const Installation& installation, Pipeline pipeline, Arguments arguments,

@@ -75,6 +75,10 @@ Plugin adopt_plugin(const perfhost_plugin* abi, const std::string& file) {
   require_of_descriptor(abi->struct_size >= least_plugin_size, "its struct_size is too small");
   require_of_descriptor(abi->name != nullptr && abi->summary != nullptr,
                         "it lacks name or summary");
+  constexpr std::uint32_t known_flags =
+      PERFHOST_PARALLEL | PERFHOST_RAW_BYTES | PERFHOST_SEPARATE_INPUTS;
+  if ((abi->flags & ~known_flags) != 0)
+    throw Failure("it needs an ability that this perfhost lacks; upgrade perfhost");
   check_functions(*abi);
 
   Plugin plugin{file.substr(file.rfind('/') + 1), file, abi, entries_of(abi->options), {}};

@@ -47,8 +47,7 @@ class Planner : PlanContext {
     }
     if (!reads_inputs_ && !(inputs_.sources.empty() && inputs_.faults.empty()) &&
         problems_.count() == 0) {
-      problems_.add({},
-                    "no parser reads the inputs, since each has `inputs` of its own; see --help");
+      problems_.add({}, "too many words: the pipeline names its own inputs; see --help");
     }
     check_outputs();
     problems_.throw_if_any();
@@ -152,8 +151,8 @@ class Planner : PlanContext {
     const Expansion expansion =
         stage.inputs ? expand_inputs(stage.inputs->items, pipeline.directory) : inputs_;
     for (const std::string& fault : expansion.faults) refuse(fault, policy.keep_going, false);
-    if (expansion.sources.empty() && expansion.faults.empty() && needs_inputs && !lacks_inputs_) {
-      lacks_inputs_ = true;
+    if (expansion.sources.empty() && expansion.faults.empty() && needs_inputs &&
+        problems_.count() == 0) {
       problems_.add(
           {}, "no input is given; name a file, a folder or a pattern, or - for standard input");
     }
@@ -284,7 +283,6 @@ class Planner : PlanContext {
   Names skipped_;
   bool are_foreign_ = true;  // every fault is an input that no parser knows
   bool reads_inputs_ = false;
-  bool lacks_inputs_ = false;
 };
 
 }  // namespace

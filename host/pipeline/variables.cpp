@@ -113,7 +113,8 @@ void Variables::set_file(const std::string& path) {
   };
   set("file", file);
   set("dir", file.has_parent_path() ? file.parent_path() : ".");
-  set("stem", file.stem());
+  // A stem of dots would lead out of the folder in which it is used.
+  set("stem", is_among(file.stem().string(), {".", ".."}) ? file.filename() : file.stem());
 }
 
 const Variables::Variable* Variables::find(std::string_view name, const Place& place,

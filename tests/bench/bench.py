@@ -201,7 +201,8 @@ class Bench:
         row("`summary`, piped", measured, "under 100 MB, the same", tenfold < min(100, 1.1 * once))
 
 
-WORKS = "summary roofline vendor kernels different csv discard report archives trace files start threads memory".split()
+WORKS = ["summary", "roofline", "vendor", "kernels", "different", "csv", "discard", "report"]
+WORKS += ["archives", "trace", "files", "start", "threads", "memory"]
 
 
 def main() -> None:

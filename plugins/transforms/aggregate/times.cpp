@@ -144,6 +144,14 @@ Value Times::untimed_calls(Group group) const {
   return counted_[group] ? Value(groups_[group].calls - groups_[group].timed_calls) : Value();
 }
 
+std::int64_t Times::untimed_among_timed() const {
+  std::int64_t untimed = 0;
+  for (const Totals& totals : groups_) {
+    if (totals.timed_calls > 0) untimed += totals.calls - totals.timed_calls;
+  }
+  return untimed;
+}
+
 Value Times::time_ms(Group group) const {
   const Totals& totals = groups_[group];
   if (totals.times.low == totals.times.high) return Value(totals.times.low);

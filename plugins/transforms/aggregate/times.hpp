@@ -32,6 +32,8 @@ class Times {
   // The output columns of these names.
   Value calls(Group group) const;
   Value untimed_calls(Group group) const;
+  /// Of all groups in which other calls do have a time.
+  std::int64_t untimed_among_timed() const;
   Value time_ms(Group group) const;
   Value total_ms(Group group) const;
   Value min_ms(Group group) const;

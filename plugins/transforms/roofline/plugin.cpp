@@ -74,6 +74,11 @@ class Roofline {
     if (options.unit && options.device && !machines_.names_this_machine()) {
       check_unit(*options.unit, *machines_.named());
     }
+    if (const Schema input = binder.schema();
+        !find_column(input, "flops") && !find_column(input, "bytes")) {
+      binder.stage().warn(
+          "there is no column flops or bytes, so nothing is rated; put a shape extractor first");
+    }
     add_kernel_step(binder, options, machines_);
     add_call_step(binder, options);
   }
