@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <perfhost/binder.hpp>
 #include <perfhost/detail/arrow.hpp>
 
 #include "engine/columns.hpp"
@@ -105,6 +104,7 @@ Batch Flow::run_step(std::size_t index, const Step& step, Batch batch, Parcel& p
   std::vector<Batch> results;
   Port port(plan_.nodes[index].instances[0].title, data_directory_);
   port.emits = &step.emits;
+  port.wanted = &step.wanted;
   port.on_emit = [&](Batch result) { results.push_back(std::move(result)); };
   port.on_report = [&](Report report) {
     parcel.items.emplace_back(Parcel::Remark{index, std::move(report)});
@@ -124,7 +124,7 @@ Batch Flow::run_step(std::size_t index, const Step& step, Batch batch, Parcel& p
     return batch.filter([&](std::size_t row) { return !keeps.is_null(row) && keeps.boolean(row); });
   }
   for (std::size_t i = step.targets.size(); i-- > 0;) {
-    if (step.targets[i] == no_column) continue;
+    if (!step.wanted[i]) continue;
     if (step.mode == PERFHOST_STEP_FILL) {
       fill_nulls(batch, step.targets[i], results[0].flat_column(i), table, step.target_types[i]);
     } else {

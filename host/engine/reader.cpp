@@ -171,8 +171,8 @@ class StageReader {
     try {
       task.parsed = parse_in_parallel(task, state, desk);
       task.guess = std::move(state);
-    } catch (
-        const Failure&) {  // NOLINT(bugprone-empty-catch): settle() meets it again if it is real
+    } catch (const Failure&) {
+      task.guess.reset();  // settle() meets the fault again if it is real
     }
   }
 

@@ -61,7 +61,12 @@ class MappedChunker final : public Chunker {
 
   Chunk next() override {
     const std::string_view rest = mapping_->bytes().substr(offset_);
-    const std::string_view bytes = rest.substr(0, *chunk_end(rest, true, chunking_, offset_));
+    // Chunks are smaller near the start, where headers make guesses fail, and near the end, so that
+    // the threads finish together.
+    Chunking now = chunking_;
+    now.bytes = std::clamp(std::min<std::size_t>(offset_, rest.size()) / 4, now.bytes,
+                           now.bytes * now.mapped_factor);
+    const std::string_view bytes = rest.substr(0, *chunk_end(rest, true, now, offset_));
     Chunk chunk{bytes, offset_, std::ssize(bytes), bytes.size() == rest.size(), mapping_};
     offset_ += std::ssize(bytes);
     return chunk;

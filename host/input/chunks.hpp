@@ -13,6 +13,8 @@ namespace perfhost::host {
 struct Chunking {
   /// Much smaller chunks lose the gain of describing each kernel once per batch.
   std::size_t bytes = std::size_t{4} << 20U;
+  /// A large mapped file, whose chunks take no memory, gets up to this many times as much.
+  std::size_t mapped_factor = 8;
   bool whole_lines = true;
   /// Mapping is twice as fast as reading, but needs a handler for the SIGBUS of a shrinking file.
   bool may_map = false;

@@ -76,7 +76,7 @@ Plugin adopt_plugin(const perfhost_plugin* abi, const std::string& file) {
   require_of_descriptor(abi->name != nullptr && abi->summary != nullptr,
                         "it lacks name or summary");
   constexpr std::uint32_t known_flags =
-      PERFHOST_PARALLEL | PERFHOST_RAW_BYTES | PERFHOST_SEPARATE_INPUTS;
+      PERFHOST_PARALLEL | PERFHOST_RAW_BYTES | PERFHOST_SEPARATE_INPUTS | PERFHOST_FALLBACK;
   if ((abi->flags & ~known_flags) != 0)
     throw Failure("it needs an ability that this perfhost lacks; upgrade perfhost");
   check_functions(*abi);

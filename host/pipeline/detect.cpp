@@ -21,10 +21,14 @@ struct Claim {
 
 Claim best_claim(std::string_view head, const std::vector<const Plugin*>& parsers) {
   Claim best;
-  for (const Plugin* parser : parsers) {
-    const int score = parser->score(head);
-    if (score > best.score) best = {score, {}};
-    if (score > 0 && score == best.score) best.parsers.push_back(parser->name);
+  for (const bool fallbacks : {false, true}) {
+    if (best.score > weak_score) break;
+    for (const Plugin* parser : parsers) {
+      if (parser->has_flag(PERFHOST_FALLBACK) != fallbacks) continue;
+      const int score = parser->score(head);
+      if (score > best.score) best = {score, {}};
+      if (score > 0 && score == best.score) best.parsers.push_back(parser->name);
+    }
   }
   return best;
 }
@@ -59,7 +63,9 @@ const Plugin& detect_parser(Source& source, Catalog& catalog) {
 
 Names other_parsers_for(std::string_view text, const Plugin& chosen, Catalog& catalog) {
   std::vector<const Plugin*> others = catalog.parsers();
-  std::erase(others, &chosen);
+  std::erase_if(others, [&](const Plugin* other) {
+    return other == &chosen || other->has_flag(PERFHOST_FALLBACK);
+  });
   const Claim best = best_claim(text, others);
   return best.score >= plausible_score ? best.parsers : Names{};
 }

@@ -73,8 +73,7 @@ std::optional<std::string> OptionValues::take(const perfhost_option& option, con
                                               const std::string& directory) {
   const ScalarType type = scalar_type_of(option);
   const bool is_list = option.type == PERFHOST_OPTION_LIST;
-  const std::string expected =
-      fmt::format("must be {}{}", is_list ? "a list of " : "", phrase_for(type));
+  std::string expected = fmt::format("must be {}{}", is_list ? "a list of " : "", phrase_for(type));
   const std::vector<Item> items = items_for(option, setting);
   if (!is_list && setting.is_list && (items.size() != 1 || !items[0].is_given)) return expected;
 
@@ -84,7 +83,7 @@ std::optional<std::string> OptionValues::take(const perfhost_option& option, con
     const auto value = convert(item, type);
     if (!value) return expected;
     std::string text = text_of(*value);
-    if (contains(text, std::string_view("", 1))) return "must hold no NUL character";
+    if (text.find('\0') != std::string::npos) return "must hold no NUL character";
     if (!choices.empty() && !is_among(text, choices)) return "must be one of: " + join(choices);
     if (const auto* truth = std::get_if<bool>(&*value)) held.value.integer = *truth ? 1 : 0;
     if (const auto* whole = std::get_if<std::int64_t>(&*value)) held.value.integer = *whole;

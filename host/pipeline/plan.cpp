@@ -8,10 +8,12 @@ namespace {
 void mark_steps(Node& node) {
   std::vector<bool> live = node.wanted;
   for (auto step = node.steps.rbegin(); step != node.steps.rend(); ++step) {
+    step->wanted.assign(step->emits.size(), true);
+    for (std::size_t i = 0; i < step->targets.size(); ++i) {
+      step->wanted[i] = step->targets[i] < live.size() && live[step->targets[i]];
+    }
     step->is_needed =
-        step->mode == PERFHOST_STEP_KEEP ||
-        std::any_of(step->targets.begin(), step->targets.end(),
-                    [&](std::size_t target) { return target < live.size() && live[target]; });
+        std::find(step->wanted.begin(), step->wanted.end(), true) != step->wanted.end();
     if (!step->is_needed) continue;
     if (step->mode == PERFHOST_STEP_REPLACE) {
       for (const std::size_t target : step->targets) live[target] = false;

@@ -43,6 +43,7 @@ struct Step {
   std::int32_t mode = PERFHOST_STEP_REPLACE;
   void* data = nullptr;
   decltype(perfhost_step::run) run = nullptr;
+  std::vector<bool> wanted;  ///< of those that it emits
   bool is_needed = true;
 };
 

@@ -95,18 +95,14 @@ class Bench:
         faster("`summary --by op shape`, 5,000 kernels", times, "Polars", 2)
 
     def different(self) -> None:
-        log = self.inputs.all_different()
-        duckdb = peer("DuckDB", "duckdb", log)
-        by_op = self.perfhost("summary", log)
-        by_op.answer = only("calls total_ms", by_op.answer)
-        faster(
-            "`summary`, nearly every line different",
-            race([by_op, duckdb], self.rounds),
-            "DuckDB",
-            1,
+        log, work = self.inputs.all_different(), "`summary`, nearly every line different"
+        times = race(
+            [self.perfhost("summary", log), peer("DuckDB", "duckdb", log, "op")], self.rounds
         )
-        times = race([self.perfhost("summary", log, *BY_SHAPE), duckdb], self.rounds)
-        faster("the same `--by op shape`, printing every group", times, "DuckDB", 1)
+        faster(work, times, "DuckDB", 1)
+        ours = self.perfhost("summary", log, *BY_SHAPE)
+        times = race([ours, peer("DuckDB", "duckdb", log)], self.rounds)
+        faster("the same `--by op shape`, sorting all groups", times, "DuckDB", 1)
 
     def csv(self) -> None:
         log, work = self.inputs.plain(), "`conv_efficiency`, every record to CSV"

@@ -1,4 +1,4 @@
-"""usage: peers.py polars|duckdb|duckdb-copy|json LOG [OUT]
+"""usage: peers.py polars|duckdb|duckdb-copy|json LOG [KEYS or OUT]
 
 Prints, as JSON, the peer's answer and the seconds that its query took. Starting Python and
 importing the library are left out, in the peer's favour.
@@ -42,7 +42,8 @@ def duckdb_table(log: str) -> str:
 
 
 def duckdb(db: Any, log: str) -> Callable[[], Answer]:
-    grouped = f"SELECT count(*) n, sum(time_ms) t FROM {duckdb_table(log)} GROUP BY op, shape"
+    keys = sys.argv[3] if len(sys.argv) > 3 else "op, shape"
+    grouped = f"SELECT count(*) n, sum(time_ms) t FROM {duckdb_table(log)} GROUP BY {keys}"
     groups, calls, total = db.sql(f"SELECT count(*), sum(n), sum(t) FROM ({grouped})").fetchone()
     return lambda: {"groups": groups, "calls": calls, "total_ms": total}
 

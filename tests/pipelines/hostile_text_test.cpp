@@ -49,7 +49,7 @@ TEST(HostileText, TheNameOfAnInputIsNeverExpandedInAnOutputPath) {
   const Folder folder;
   folder.write("p.toml", "for_each = 'file'\n" + stage("auto") +
                              stage("csv_sink", "path = 'out/${stem}/records.csv'"));
-  for (const std::string stem : {"${dir}", "$(touch x);*", "-"}) {
+  for (const std::string stem : {"${dir}", "$(touch x);*", "-", ".."}) {
     const std::string log = folder.write("logs/" + stem + ".log", "op,time_ms\na,1\n");
     folder.perfhost({"run", "p.toml", log});
   }
@@ -58,6 +58,7 @@ TEST(HostileText, TheNameOfAnInputIsNeverExpandedInAnOutputPath) {
   EXPECT_THAT(written, ::testing::IsSupersetOf({"out/${dir}/records.csv", "out/-/records.csv",
                                                 "out/$(touch x);*/records.csv"}));
   EXPECT_FALSE(folder.has("x"));
+  EXPECT_FALSE(folder.has("records.csv"));
 }
 
 }  // namespace perfhost::test::hostile_text_test

@@ -130,6 +130,8 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
   };
   using Out = Records<Kernel, Call>;
 
+  static constexpr bool is_fallback = true;
+
   static int score(std::string_view head) {
     const auto header = find_header(head.substr(0, std::size_t{64} << 10U), usual_delimiters);
     if (!header || header->filled < 2) return 0;

@@ -147,7 +147,7 @@ struct perfhost_host {
   const void* (*extension)(const perfhost_host* host, const char* name);
   void (*report)(const perfhost_host* host, const perfhost_report* report);
 
-  /* After bind: whether anything downstream reads this column of the stage. */
+  /* After bind: whether anything downstream reads this column of the stage, or of the step. */
   int32_t (*is_wanted)(const perfhost_host* host, int32_t column);
   /* After bind: passes records on. A sink has none to pass. */
   perfhost_status (*emit)(const perfhost_host* host, perfhost_batch* batch);
@@ -271,9 +271,10 @@ typedef struct perfhost_stream {
 enum { PERFHOST_KIND_PARSER = 1, PERFHOST_KIND_TRANSFORM = 2, PERFHOST_KIND_SINK = 3 };
 
 enum {
-  PERFHOST_PARALLEL = 1,       /* parsers: see perfhost_parser.parse */
-  PERFHOST_RAW_BYTES = 2,      /* serial parsers: chunks may end anywhere */
-  PERFHOST_SEPARATE_INPUTS = 4 /* streams: several inputs are not concatenated into one */
+  PERFHOST_PARALLEL = 1,        /* parsers: see perfhost_parser.parse */
+  PERFHOST_RAW_BYTES = 2,       /* serial parsers: chunks may end anywhere */
+  PERFHOST_SEPARATE_INPUTS = 4, /* streams: several inputs are not concatenated into one */
+  PERFHOST_FALLBACK = 8         /* parsers: asked for a score only if no other gives over 10 */
 };
 
 /* The descriptor, and all it points to, is constant and lives as long as the process. */

@@ -86,16 +86,14 @@ class Events : public detail::RecordsOf<Parser> {
   /// Adds a record as if split() had given this entry. False if describe() declines it.
   bool record(const Entry<CallRow>& entry) {
     auto* known = find(entry);
-    return apply(known != nullptr ? known->meaning : describe(entry), entry.call);
+    return apply(known != nullptr ? *known : describe(entry), entry.call);
   }
 
  private:
   friend detail::EventWorker<Parser>;
 
-  struct Meaning {
-    KernelSlot slot;
-    Description<KernelRow> description;
-  };
+  using Cache = detail::DescriptorCache<Description<KernelRow>>;
+  using Node = typename Cache::Node;
 
   Events(const Parser& parser, const perfhost_host& host, const Schema& schema)
       : detail::RecordsOf<Parser>(host, schema), parser_(parser) {}
@@ -119,7 +117,7 @@ class Events : public detail::RecordsOf<Parser> {
     return cache_.find(entry.descriptor, context_of(entry));
   }
 
-  [[gnu::noinline]] Meaning& describe(const Entry<CallRow>& entry) {
+  [[gnu::noinline]] Node& describe(const Entry<CallRow>& entry) {
     const auto description = [&] {
       if constexpr (requires { parser_.describe(entry.descriptor, header_); }) {
         return parser_.describe(entry.descriptor, header_);
@@ -127,15 +125,18 @@ class Events : public detail::RecordsOf<Parser> {
         return parser_.describe(entry.descriptor, header_, entry.dialect);
       }
     };
-    return cache_.insert(entry.descriptor, context_of(entry), {{}, description()});
+    Node& node = cache_.insert(entry.descriptor, context_of(entry), description());
+    node.is_kernel = std::holds_alternative<KernelRow>(*node.meaning);
+    return node;
   }
 
-  bool apply(Meaning& meaning, const CallRow& call) {
-    if (const auto* kernel = std::get_if<KernelRow>(&meaning.description)) [[likely]] {
-      this->add(*kernel, meaning.slot, call);
+  bool apply(Node& node, const CallRow& call) {
+    if (node.is_kernel) [[likely]] {
+      this->add_lazily([&]() -> const KernelRow& { return std::get<KernelRow>(*node.meaning); },
+                       node.slot, call);
       return true;
     }
-    const auto* skipped = std::get_if<Skip>(&meaning.description);
+    const auto* skipped = std::get_if<Skip>(node.meaning.get());
     if (skipped != nullptr) this->skip(skipped->reason);
     return skipped != nullptr;
   }
@@ -146,7 +147,7 @@ class Events : public detail::RecordsOf<Parser> {
   bool is_cut_short_ = false;
   std::uint64_t header_hash_ = 0;
   std::uint64_t context_ = 0;  // stands for the header and the origin
-  detail::DescriptorCache<Meaning> cache_;
+  Cache cache_;
 };
 
 namespace detail {
@@ -201,7 +202,7 @@ class EventWorker {
       const auto entry = Markers::start(line) ? split(line) : std::nullopt;
       if (!entry || entry->descriptor.data() != line.data() + node->column ||
           entry->descriptor.size() != node->descriptor.size() ||
-          events_.context_of(*entry) != node->context || !events_.apply(node->meaning, entry->call))
+          events_.context_of(*entry) != node->context || !events_.apply(*node, entry->call))
           [[unlikely]] {
         other = line;
         return true;
@@ -229,8 +230,8 @@ class EventWorker {
     const bool is_within = std::less_equal{}(record.data(), entry->descriptor.data()) &&
                            std::less{}(entry->descriptor.data(), record.data() + record.size());
     node->column =
-        is_within ? static_cast<std::size_t>(entry->descriptor.data() - record.data()) : 0;
-    return events_.apply(node->meaning, entry->call);
+        is_within ? static_cast<std::uint32_t>(entry->descriptor.data() - record.data()) : 0;
+    return events_.apply(*node, entry->call);
   }
 
   [[gnu::noinline]] void read_carefully(std::string_view line, bool lacks_newline) {

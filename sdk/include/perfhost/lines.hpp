@@ -136,7 +136,7 @@ class LineCutter {
     // The hardware's prefetcher stops at the end of each page.
 #pragma GCC unroll 4
     for (std::ptrdiff_t ahead = 2048; ahead < 2048 + 256; ahead += 64)
-      __builtin_prefetch(at_ + ahead);
+      __builtin_prefetch(at_ + ahead, 0, 0);
     line = {at_, static_cast<std::size_t>(stop - at_)};
     at_ = newline + 1;
     ++count_;

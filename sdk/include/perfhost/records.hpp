@@ -44,17 +44,8 @@ class Records : public Reporter {
   }
 
   /// The faster way, for a kernel that is called many times.
-  void add(const KernelRow& kernel, KernelSlot& slot, CallRow call) {
-    if (slot.batch != batch_) [[unlikely]]
-      add_kernel(kernel, slot);
-    if constexpr (std::is_base_of_v<Call, CallRow>) {
-      if (call.line == 0) call.line = line_;
-    }
-    keys_.push_back(slot.key);
-    calls_.add(call);
-    if (has_extras_) extras_.end_row();
-    if (keys_.size() == most_rows) [[unlikely]]
-      flush_batch();
+  void add(const KernelRow& kernel, KernelSlot& slot, const CallRow& call) {
+    add_lazily([&]() -> const KernelRow& { return kernel; }, slot, call);
   }
 
   /// Sets, for the next record added, a column that the parser's Setup added at bind. Set it
@@ -104,6 +95,20 @@ class Records : public Reporter {
 
   // ---- For the SDK; not promised.
 
+  /// Touches the kernel only if the batch does not hold it yet.
+  void add_lazily(auto kernel, KernelSlot& slot, CallRow call) {
+    if (slot.batch != batch_) [[unlikely]]
+      add_kernel(kernel(), slot);
+    if constexpr (std::is_base_of_v<Call, CallRow>) {
+      if (call.line == 0) call.line = line_;
+    }
+    keys_.push_back(slot.key);
+    calls_.add(call);
+    if (has_extras_) extras_.end_row();
+    if (keys_.size() == most_rows) [[unlikely]]
+      flush_batch();
+  }
+
   void set_line(std::int64_t line) { line_ = line; }
   /// The process that printed what follows; it leads the scope.
   void set_origin(std::string_view origin) { origin_ = origin; }
@@ -126,7 +131,7 @@ class Records : public Reporter {
   }
 
  private:
-  static constexpr std::size_t most_rows = 65536;
+  static constexpr std::size_t most_rows = 262144;
   static constexpr std::size_t most_foreign_bytes = 65536;
 
   [[gnu::noinline]] void add_kernel(const KernelRow& kernel, KernelSlot& slot) {

@@ -26,6 +26,12 @@ class Reporter {
     report(PERFHOST_WARNING, message, topic);
   }
 
+  /// After bind: whether anything downstream reads this column of the step's, or of the stateful
+  /// stage's. If not, it may be left null.
+  bool is_wanted(std::size_t column) const {
+    return host_->is_wanted(host_, static_cast<std::int32_t>(column)) != 0;
+  }
+
   /// For a step that has a small file to leave, such as a measurement. Call it once, after bind.
   void write_file(const OutputPath& path, std::string_view content) const {
     perfhost_output* const output = host_->open_output(host_, path.value.c_str());

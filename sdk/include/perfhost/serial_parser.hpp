@@ -15,6 +15,8 @@
 //   void finish(Records<Kernel, Call>&);
 //   static constexpr bool keeps_prefixes = true;
 //       For a format whose own lines start as prefixes do: `12:00:01 ...`, `3: ...`, `name | ...`.
+//   static constexpr bool is_fallback = true;
+//       For a format that almost any text fits: `auto` asks it only if no other parser is sure.
 //   struct Setup;
 //       Made once per stage, as other plugins are, from (const Options&, Binder&). It may peek at
 //       the inputs, and add columns for Records::set().

@@ -99,10 +99,6 @@ class Stage : public Reporter {
   void emit(const Batch& batch) const {
     if (batch.rows() > 0) detail::emit(*host(), batch);
   }
-  /// After bind: whether anything downstream reads this output column. If not, it may be left null.
-  bool is_wanted(std::size_t column) const {
-    return host()->is_wanted(host(), static_cast<std::int32_t>(column)) != 0;
-  }
 
   /// Makes the run exit 3 once it has finished and published its files.
   void fail_check(const std::string& message) const { report(PERFHOST_CHECK_FAILED, message); }

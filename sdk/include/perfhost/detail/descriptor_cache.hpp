@@ -1,98 +1,125 @@
 // Remembers what each descriptor meant, so that it is described once.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <perfhost/hash.hpp>
+#include <perfhost/records.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace perfhost::detail {
 
-/// Bounded: when full it starts afresh, and if it has hardly been hit it rests for a while.
+/// Bounded: when full it starts afresh. A log that overflows it twice gains little from its size,
+/// so for a while it then stays small enough for the processor's own cache.
 template <class Meaning>
 class DescriptorCache {
  public:
-  /// `context` tells apart equal descriptors that mean different things.
-  struct Node {
-    std::string descriptor;
-    std::uint64_t context = 0;
+  /// All that a hit reads, in one cache line.
+  struct alignas(64) Node {
+    std::string_view descriptor;
+    std::uint64_t context = 0;  ///< tells apart equal descriptors that mean different things
     std::uint64_t hash = 0;
-    std::size_t column = 0;  ///< where in its line the descriptor last stood
-    Meaning meaning;
+    KernelSlot slot;
+    std::unique_ptr<Meaning> meaning;
+    std::uint32_t column = 0;  ///< where in its line the descriptor last stood
+    bool is_kernel = false;
   };
+
+  DescriptorCache() {
+    nodes_.reserve(most_nodes);
+    texts_.reserve(most_bytes);
+  }
 
   /// A model runs its layers in order, so what followed the last few descriptors the last time
   /// will probably follow now. May be null.
-  Node* predicted() const { return successors_[successor_index()]; }
+  Node* predicted() {
+    const Entry entry = successors_[recent_ >> 48U];
+    if (entry.tag != tag_of(recent_) || entry.node >= used_) return nullptr;
+    Node& node = nodes_[entry.node];
+    __builtin_prefetch(&successors_[recent_after(node) >> 48U]);
+    return &node;
+  }
 
   /// Notes that a node's descriptor has come again.
-  void visit(Node& node) {
-    successors_[successor_index()] = &node;
-    recent_ = (recent_ << 4U) + node.hash;  // so the last 16 count
-    ++hits_;
+  void visit(const Node& node) {
+    successors_[recent_ >> 48U] = {static_cast<std::uint16_t>(&node - nodes_.data()),
+                                   tag_of(recent_)};
+    recent_ = recent_after(node);
   }
 
   /// Visits the node; null on a miss.
   Node* find(std::string_view descriptor, std::uint64_t context) {
-    Node* node = *slot_of(descriptor, context, hash(descriptor, context));
-    if (node != nullptr) visit(*node);
-    return node;
+    const Entry entry = entry_of(descriptor, context, hash(descriptor, context));
+    if (entry.node == Entry::none) return nullptr;
+    visit(nodes_[entry.node]);
+    return &nodes_[entry.node];
   }
 
   /// After a miss. The result is valid until the next insert.
-  Meaning& insert(std::string_view descriptor, std::uint64_t context, Meaning&& meaning) {
-    if (used_ == most_nodes || bytes_ > most_bytes) clear();
-    if (resting_ > 0) {
-      --resting_;
-      return uncached_ = std::move(meaning);
-    }
-    if (used_ == nodes_.size()) nodes_.push_back(std::make_unique<Node>());
-    Node& node = *nodes_[used_++];
-    node.descriptor = descriptor;
+  Node& insert(std::string_view descriptor, std::uint64_t context, Meaning&& meaning) {
+    if (used_ == room() || texts_.size() + descriptor.size() > texts_.capacity())
+      clear(descriptor.size());
+    if (used_ == nodes_.size()) nodes_.emplace_back().meaning = std::make_unique<Meaning>();
+    Node& node = nodes_[used_];
+    const std::size_t start = texts_.size();
+    node.descriptor = std::string_view(texts_.append(descriptor)).substr(start);
     node.context = context;
     node.hash = hash(descriptor, context);
-    node.meaning = std::move(meaning);
-    bytes_ += descriptor.size();
-    *slot_of(descriptor, context, node.hash) = &node;
-    return node.meaning;
+    node.slot = {};
+    *node.meaning = std::move(meaning);
+    entry_of(descriptor, context, node.hash) = {static_cast<std::uint16_t>(used_++),
+                                                tag_of(node.hash)};
+    return node;
   }
 
  private:
   static constexpr std::size_t most_nodes = 8192;
   static constexpr std::size_t most_bytes = std::size_t{4} << 20U;
-  static constexpr unsigned table_bits = 15;
-  static constexpr std::size_t table_size = std::size_t{1} << table_bits;
+  static constexpr std::size_t cycle = 512;  // clears, after which the full size is tried again
 
-  std::size_t successor_index() const { return recent_ >> (64 - table_bits); }
+  /// The tag saves a look at a node that is not the one.
+  struct Entry {
+    static constexpr std::uint16_t none = 0xFFFF;
+    std::uint16_t node = none;
+    std::uint16_t tag = 0;
+  };
 
-  Node** slot_of(std::string_view descriptor, std::uint64_t context, std::uint64_t hashed) {
+  static std::uint16_t tag_of(std::uint64_t hashed) {
+    return static_cast<std::uint16_t>(hashed >> 32U);
+  }
+  /// A hash of the last ten descriptors.
+  std::uint64_t recent_after(const Node& node) const { return (recent_ << 6U) + node.hash; }
+  std::size_t room() const { return clears_ % cycle < 2 ? most_nodes : most_nodes / 16; }
+
+  Entry& entry_of(std::string_view descriptor, std::uint64_t context, std::uint64_t hashed) {
     for (std::size_t at = hashed;; ++at) {
-      Node*& slot = slots_[at % table_size];
-      if (slot == nullptr ||
-          (slot->hash == hashed && slot->context == context && slot->descriptor == descriptor))
-        return &slot;
+      Entry& entry = entries_[at & (entries_.size() - 1)];
+      if (entry.node == Entry::none) return entry;
+      if (entry.tag == tag_of(hashed) && nodes_[entry.node].context == context &&
+          nodes_[entry.node].descriptor == descriptor)
+        return entry;
     }
   }
 
-  void clear() {
-    if (hits_ < used_ / 8) resting_ = 8 * most_nodes;
-    slots_.assign(table_size, nullptr);
-    successors_.assign(table_size, nullptr);
-    used_ = bytes_ = hits_ = 0;
+  void clear(std::size_t next_size) {
+    ++clears_;
+    entries_.assign(4 * room(), {});
+    texts_.clear();
+    texts_.reserve(std::max(most_bytes, next_size));
+    used_ = 0;
   }
 
-  std::vector<Node*> slots_ = std::vector<Node*>(table_size);
-  std::vector<Node*> successors_ = std::vector<Node*>(table_size);
-  std::vector<std::unique_ptr<Node>> nodes_;
-  Meaning uncached_;
+  std::vector<Entry> entries_ = std::vector<Entry>(4 * most_nodes);
+  std::vector<Entry> successors_ = std::vector<Entry>(std::size_t{1} << 16U);
+  std::vector<Node> nodes_;
+  std::string texts_;  // never grows, so views into it stay valid
   std::uint64_t recent_ = 0;
   std::size_t used_ = 0;
-  std::size_t bytes_ = 0;
-  std::size_t hits_ = 0;
-  std::size_t resting_ = 0;
+  std::size_t clears_ = 0;
 };
 
 }  // namespace perfhost::detail

@@ -82,6 +82,9 @@ struct ParserInstanceBase : InstanceBase<Parser> {
   std::vector<std::string> sole_origins;
 };
 
+template <class Parser>
+concept Fallback = Parser::is_fallback;
+
 /// `Worker` has `host`, `score(head)`, `parse(chunk)` giving the lines read, and `finish()`.
 template <class Parser, class Instance, class Worker>
 perfhost_plugin describe_parser_with(std::uint32_t flags) {
@@ -113,7 +116,7 @@ perfhost_plugin describe_parser_with(std::uint32_t flags) {
   perfhost_plugin plugin =
       describe_plugin<Parser, Instance>(PERFHOST_KIND_PARSER, schema_of<ColumnsOf<Parser>>());
   plugin.parser = &parser;
-  plugin.flags = flags;
+  plugin.flags = flags | (Fallback<Parser> ? PERFHOST_FALLBACK : 0);
   return plugin;
 }
 

@@ -46,10 +46,13 @@ auto map_rows(Function function) {
   In{}.declare(number);
 
   return [function = std::move(function), reader = Reader<In>(std::move(columns))](
-             const Batch& batch, [[maybe_unused]] const Reporter& reporter) {
+             const Batch& batch, const Reporter& reporter) {
     const auto rows = reader.rows(batch);
     Writer<Out> writer;
     writer.reserve(batch.rows());
+    for (std::size_t column = 0; column < writer.width(); ++column) {
+      if (!reporter.is_wanted(column)) writer.skip_column(column);
+    }
     In in{};
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       if (!rows.read(row, in)) {
