@@ -31,7 +31,8 @@ std::size_t number_count(const Layout& layout) {
 /// A row without its type and name, if `numbers` are those of one.
 std::optional<Row> read_numbers(Cells numbers, const Layout& layout) {
   Row row;
-  if (layout.has_start && !(row.start_ms = cells::number(numbers.front()))) return std::nullopt;
+  if (layout.has_start) row.start_ms = cells::number(numbers.front());
+  if (layout.has_start && !row.start_ms) return std::nullopt;
   std::array<double, measure_count> values{};
   for (std::size_t i = 0; i < measure_count; ++i) {
     const std::string_view cell = numbers.last(measure_count)[i];

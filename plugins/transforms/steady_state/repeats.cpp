@@ -8,14 +8,14 @@ namespace {
 using Borders = std::vector<std::uint32_t>;
 
 // One step of Knuth, Morris and Pratt's matcher: how much of `pattern` is matched after `symbol`.
-std::size_t advance_match(auto pattern, const Borders& borders, std::size_t matched,
+std::size_t advance_match(const auto& pattern, const Borders& borders, std::size_t matched,
                           std::int32_t symbol) {
   while (matched > 0 && pattern[matched] != symbol) matched = borders[matched - 1];
   return pattern[matched] == symbol ? matched + 1 : 0;
 }
 
 // The prefix function: for each prefix, the length of the longest shorter one that also ends it.
-Borders borders_of(auto first, std::size_t size) {
+Borders borders_of(const auto& first, std::size_t size) {
   Borders borders(size);
   for (std::size_t i = 1; i < size; ++i) {
     borders[i] =
@@ -25,7 +25,7 @@ Borders borders_of(auto first, std::size_t size) {
 }
 
 // The longest prefix that is a run; an empty one if there is none.
-Run leading_run(auto first, std::size_t size) {
+Run leading_run(const auto& first, std::size_t size) {
   const Borders borders = borders_of(first, size);
   for (std::size_t length = size; length >= 2; --length) {
     const std::size_t period = length - borders[length - 1];

@@ -41,6 +41,7 @@ constexpr std::string_view consume_while(std::string_view& text, auto accept) {
   return taken;
 }
 
+/// Both are views into the text that was cut, also when empty.
 struct Halves {
   std::string_view before;
   std::string_view after;
@@ -49,14 +50,14 @@ struct Halves {
 /// Cuts at the first separator. Without one, all of the text is `before`.
 constexpr Halves cut(std::string_view text, char separator) {
   const std::size_t at = text.find(separator);
-  if (at == std::string_view::npos) return {text, {}};
+  if (at == std::string_view::npos) return {text, text.substr(text.size())};
   return {text.substr(0, at), text.substr(at + 1)};
 }
 
 /// Cuts at the last separator. Without one, all of the text is `before`.
 constexpr Halves cut_last(std::string_view text, char separator) {
   const std::size_t at = text.rfind(separator);
-  if (at == std::string_view::npos) return {text, {}};
+  if (at == std::string_view::npos) return {text, text.substr(text.size())};
   return {text.substr(0, at), text.substr(at + 1)};
 }
 
