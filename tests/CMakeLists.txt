@@ -36,4 +36,4 @@ perfhost_add_folders(*)
 # All that the engine's tests need, so that a build with ThreadSanitizer can leave out the rest.
 add_custom_target(engine_tests)
 add_dependencies(engine_tests test_host perfhost acme_parser c_parser c_count_sink energy csv_sink
-                 aggregate filter onednn_parser)
+                 aggregate filter onednn_parser csv_parser conv_shape_extractor)
