@@ -16,6 +16,9 @@ foreach(name acme_parser energy folded_sink)
   perfhost_add_plugin(${name} SOURCES v1/${name}.cpp)
 endforeach()
 
+# The benchmark times this one.
+target_compile_options(acme_parser PRIVATE $<$<CONFIG:Release>:-O2>)
+
 # Another compiler and another standard library.
 find_program(CLANGXX clang++-19)
 find_path(LIBCXX_HEADERS __config PATHS /usr/lib/llvm-19/include/c++/v1 NO_DEFAULT_PATH)
