@@ -1,1 +1,1 @@
-perfhost_add_common(relational SOURCES key_index.cpp names.cpp)
+perfhost_add_common(relational SOURCES gather.cpp key_index.cpp names.cpp)

@@ -1,8 +1,6 @@
 // Building columns from the cells of others.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -22,24 +20,8 @@ struct Place {
 };
 
 /// The cells of `column` at `places`, with null for a place that is nowhere.
-inline Column gather(std::span<const Batch> batches, std::span<const Place> places,
-                     std::size_t column, Type type) {
-  ColumnBuilder cells(type);
-  cells.reserve(places.size());
-  // A block of cells is fetched before any is copied, so that their cache misses overlap.
-  std::array<Value, 64> block;
-  while (!places.empty()) {
-    const std::size_t count = std::min(block.size(), places.size());
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto [batch, row] = places[i];
-      block[i] = batch == Place::nowhere ? Value() : batches[batch][column].value(row);
-      __builtin_prefetch(block[i].text().data());
-    }
-    for (const Value& value : std::span(block).first(count)) cells.append(value);
-    places = places.subspan(count);
-  }
-  return cells.finish();
-}
+Column gather(std::span<const Batch> batches, std::span<const Place> places, std::size_t column,
+              Type type);
 
 /// `column` as `type`, which is its own, or float for an int column.
 inline Column converted(const Column& column, Type type) {

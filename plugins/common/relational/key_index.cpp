@@ -93,7 +93,7 @@ KeyIds KeyIndex::resolve(const Batch& batch, std::span<const KeyColumn> columns,
   return found;
 }
 
-KeyIds KeyIndex::add(const Batch& batch, std::span<const KeyColumn> columns) {
+[[gnu::flatten]] KeyIds KeyIndex::add(const Batch& batch, std::span<const KeyColumn> columns) {
   return resolve(batch, columns, [this](std::string_view key, std::uint32_t hash) {
     Slot& slot = slots_[slot_of(key, hash)];
     if (slot.id != no_key) return slot.id;
@@ -112,7 +112,7 @@ KeyIds KeyIndex::find(const Batch& batch, std::span<const KeyColumn> columns) co
   });
 }
 
-Value KeyIndex::value(KeyId id, std::size_t position, Type type) const {
+[[gnu::flatten]] Value KeyIndex::value(KeyId id, std::size_t position, Type type) const {
   std::string_view rest = key_of(id);
   for (; position > 0; --position) {
     rest.remove_prefix(sizeof(CellHeader) + std::max(read_bytes<CellHeader>(rest), 1U) - 1);

@@ -8,7 +8,7 @@ namespace {
 constexpr std::string_view axis_letters = "dhw";
 
 std::optional<Axis> parse_axis(const Keyed& keyed, char letter) {
-  const auto find = [&](char key) { return keyed.find(std::string{key, letter}); };
+  const auto find = [&](char key) { return keyed.find(key, letter); };
   const Axis axis{.input = find('i').value_or(-1),
                   .output = find('o').value_or(-1),
                   .kernel = find('k').value_or(0),
@@ -45,7 +45,7 @@ std::string keyed_size(const char* key, std::int64_t size) { return key + std::t
 
 }  // namespace
 
-std::optional<Convolution> parse_convolution(std::string_view shape) {
+[[gnu::flatten]] std::optional<Convolution> parse_convolution(std::string_view shape) {
   const auto keyed = Keyed::parse(shape);
   if (!keyed) return std::nullopt;
   Convolution convolution{.mb = keyed->find("mb").value_or(-1),
@@ -54,8 +54,9 @@ std::optional<Convolution> parse_convolution(std::string_view shape) {
                           .oc = keyed->find("oc").value_or(-1)};
   auto& [mb, g, ic, oc, axes] = convolution;
   if (mb < 0 || g < 1 || ic < 0 || oc < 0 || ic % g != 0 || oc % g != 0) return std::nullopt;
+  axes.reserve(axis_letters.size());
   for (const char letter : axis_letters) {
-    if (axes.empty() && letter != 'w' && !keyed->find(std::string{'i', letter})) continue;
+    if (axes.empty() && letter != 'w' && !keyed->find('i', letter)) continue;
     const auto axis = parse_axis(*keyed, letter);
     if (!axis) return std::nullopt;
     axes.push_back(*axis);

@@ -1,5 +1,9 @@
 #include "common/shapes/data_type.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
 namespace perfhost::shapes {
 namespace {
 
@@ -18,12 +22,24 @@ constexpr DataType data_types[]{
     {"s32", 32, ""},     {"u32", 32, ""},      {"s64", 64, ""},     {"u64", 64, ""},
 };
 
-const DataType* find_data_type(std::string_view name) {
-  const std::string_view family = name.substr(0, name.find('_'));  // f8_e4m3 is an f8
-  for (const DataType& type : data_types) {
-    if (type.name == family) return &type;
+/// A number for a name of up to eight letters, which is quicker to compare. f8_e4m3 is an f8.
+constexpr std::uint64_t family_of(std::string_view name) {
+  std::uint64_t family = 0;
+  for (std::size_t i = 0; i < name.size() && name[i] != '_'; ++i) {
+    if (i == sizeof family) return 0;
+    family = (family << 8U) | static_cast<unsigned char>(name[i]);
   }
-  return nullptr;
+  return family;
+}
+
+const DataType* find_data_type(std::string_view name) {
+  static constexpr auto families = [] {
+    std::array<std::uint64_t, std::size(data_types)> all{};
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = family_of(data_types[i].name);
+    return all;
+  }();
+  const auto* found = std::ranges::find(families, family_of(name));
+  return found != families.end() ? &data_types[found - families.begin()] : nullptr;
 }
 
 }  // namespace

@@ -5,27 +5,38 @@
 
 namespace perfhost::shapes {
 
-std::optional<Keyed> Keyed::parse(std::string_view shape) {
-  Keyed keyed;
-  while (!shape.empty()) {
-    if (consume(shape, "_")) continue;
-    const std::string_view key = consume_while(shape, is_letter);
-    const std::string_view number =
-        consume_while(shape, [](char c) { return is_digit(c) || c == '-' || c == '.'; });
-    if (key.empty()) return std::nullopt;
-    if (contains(number, ".")) continue;
-    const auto size = to_int(number);
-    if (!size) return std::nullopt;
-    keyed.sizes_.emplace_back(key, *size);
+namespace {
+
+/// Nothing for a fraction, and for what is no number.
+std::optional<std::int64_t> size_in(std::string_view number) {
+  constexpr std::size_t safe_digits = 18;
+  if (number.empty() || number.size() > safe_digits) return to_int(number);
+  std::int64_t size = 0;
+  for (const char c : number) {
+    if (!is_digit(c)) return to_int(number);
+    size = (size * 10) + (c - '0');
   }
-  return keyed;
+  return size;
 }
 
-std::optional<std::int64_t> Keyed::find(std::string_view key) const {
-  for (const auto& [name, size] : sizes_) {
-    if (name == key) return size;
+}  // namespace
+
+[[gnu::flatten]] std::optional<Keyed> Keyed::parse(std::string_view shape) {
+  std::optional<Keyed> keyed(std::in_place);
+  while (keyed && !shape.empty()) {
+    if (consume(shape, "_")) continue;
+    const std::string_view letters = consume_while(shape, is_letter);
+    const std::string_view number =
+        consume_while(shape, [](char c) { return is_digit(c) || c == '-' || c == '.'; });
+    const auto size = size_in(number);
+    if (letters.empty() || keyed->count_ == keyed->sizes_.size() ||
+        (!size && !contains(number, "."))) {
+      keyed.reset();
+    } else if (size && letters.size() <= sizeof(Key)) {
+      keyed->sizes_[keyed->count_++] = {key_of(letters), *size};
+    }
   }
-  return std::nullopt;
+  return keyed;
 }
 
 }  // namespace perfhost::shapes

@@ -6,22 +6,8 @@
 
 namespace perfhost::shapes {
 
-std::int64_t product(std::span<const std::int64_t> factors) {
-  std::int64_t result = 1;
-  for (const std::int64_t factor : factors) {
-    if (__builtin_mul_overflow(result, factor, &result)) throw Uncountable::too_large();
-  }
-  return result;
-}
-
-std::int64_t product(std::initializer_list<std::int64_t> factors) {
-  return product(std::span(factors.begin(), factors.size()));
-}
-
-std::int64_t sum(std::int64_t a, std::int64_t b) {
-  std::int64_t result = 0;
-  if (__builtin_add_overflow(a, b, &result)) throw Uncountable::too_large();
-  return result;
+void Uncountable::throw_too_large() {
+  throw Uncountable("is so large that its products overflow");
 }
 
 std::int64_t size_of(const Keyed& keyed, std::string_view key, std::optional<std::int64_t> absent) {
@@ -49,7 +35,7 @@ std::optional<double> bytes_of(std::initializer_list<Tensor> tensors, double tim
   return bytes_of(std::span(tensors.begin(), tensors.size()), times);
 }
 
-GemmWork GemmWork::of_layer(const Gemm& forward, const Problem& problem) {
+[[gnu::flatten]] GemmWork GemmWork::of_layer(const Gemm& forward, const Problem& problem) {
   const auto [batch, m, n, k] = forward;
   Gemm gemm = forward;
   if (problem.direction == "backward_data") gemm = {batch, m, k, n};

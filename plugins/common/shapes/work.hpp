@@ -19,13 +19,29 @@ class Uncountable : public Error {
   using Error::Error;
 
   static Uncountable unreadable() { return Uncountable("is not one that this operation has"); }
-  static Uncountable too_large() { return Uncountable("is so large that its products overflow"); }
+  [[noreturn]] static void throw_too_large();
 };
 
-/// All of these throw Uncountable rather than give a wrong number.
-std::int64_t product(std::span<const std::int64_t> factors);
-std::int64_t product(std::initializer_list<std::int64_t> factors);
-std::int64_t sum(std::int64_t a, std::int64_t b);
+// All of these throw Uncountable rather than give a wrong number.
+
+inline std::int64_t product(std::span<const std::int64_t> factors) {
+  std::int64_t result = 1;
+  for (const std::int64_t factor : factors) {
+    if (__builtin_mul_overflow(result, factor, &result)) Uncountable::throw_too_large();
+  }
+  return result;
+}
+
+inline std::int64_t product(std::initializer_list<std::int64_t> factors) {
+  return product(std::span(factors.begin(), factors.size()));
+}
+
+inline std::int64_t sum(std::int64_t a, std::int64_t b) {
+  std::int64_t result = 0;
+  if (__builtin_add_overflow(a, b, &result)) Uncountable::throw_too_large();
+  return result;
+}
+
 /// A size, which is not negative. `absent` stands in for a missing key.
 std::int64_t size_of(const Keyed& keyed, std::string_view key,
                      std::optional<std::int64_t> absent = std::nullopt);

@@ -89,11 +89,9 @@ std::string_view multiply_type(const VerboseKernel& kernel, const Operands& oper
 
 }  // namespace
 
-bool describe_kernel(std::string_view descriptor, const Header& header, Dialect dialect,
-                     VerboseKernel& kernel) {
-  kernel.text = std::make_shared_for_overwrite<char[]>(descriptor.size());
-  std::ranges::copy(descriptor, kernel.text.get());
-  const Head& head = kernel.head = *read_head({kernel.text.get(), descriptor.size()}, dialect);
+bool describe_kernel(const Head& head, const Header& header, Dialect dialect,
+                                      VerboseKernel& kernel) {
+  kernel.head = head;
   const auto found = read_body(head, dialect);
   if (!found) return false;
   const Body& body = kernel.body = *found;
@@ -115,7 +113,22 @@ bool describe_kernel(std::string_view descriptor, const Header& header, Dialect 
   kernel.wei_dtype = operands.wei.dtype;
   kernel.dst_dtype = operands.dst.dtype;
   kernel.dtype = multiply_type(kernel, operands);
-  kernel.shape = current_shape(kernel.op, body, rank_of(operands.src.tag), dialect.marker);
+  kernel.generation = dialect.marker;
+  kernel.src_rank = rank_of(operands.src.tag);
+  kernel.shape = current_shape(kernel.op, body, kernel.src_rank, kernel.generation);
+  return true;
+}
+
+[[gnu::flatten]] bool change_problem(VerboseKernel& kernel, std::string_view problem) {
+  const auto is_plain = [](std::string_view field) {
+    return !field.empty() && !is_space(field.front()) && is_digit(field.back()) &&
+           (is_digit(field.front()) || !contains(field, ":"));
+  };
+  if (!kernel.head.is_timed() || kernel.body.kind == "sdpa" || !is_plain(kernel.body.problem) ||
+      !is_plain(problem))
+    return false;
+  kernel.body.problem = problem;
+  kernel.shape = current_shape(kernel.op, kernel.body, kernel.src_rank, kernel.generation);
   return true;
 }
 

@@ -1,7 +1,6 @@
 // A descriptor as the columns of a record.
 #pragma once
 
-#include <memory>
 #include <perfhost/header.hpp>
 #include <perfhost/record.hpp>
 #include <string_view>
@@ -11,10 +10,11 @@
 namespace perfhost::onednn {
 
 struct VerboseKernel : Kernel {
-  std::shared_ptr<char[]> text;  ///< one copy of the descriptor, which `head` and `body` view
-  Head head;
+  Head head;  ///< this and `body` view the descriptor
   Body body;
   std::string_view marker;
+  Marker generation{};
+  int src_rank = 0;
 
   void declare(auto& column) {
     Kernel::declare(column);
@@ -32,8 +32,11 @@ struct VerboseKernel : Kernel {
   }
 };
 
-/// Fills `kernel` from a descriptor whose head is known to be valid. False if its body is not.
-bool describe_kernel(std::string_view descriptor, const Header& header, Dialect dialect,
-                     VerboseKernel& kernel);
+/// Fills a new kernel. False if the head's body does not have the fields of its layout.
+bool describe_kernel(const Head& head, const Header& header, Dialect dialect, VerboseKernel& kernel);
+
+/// Makes the kernel that of a descriptor with another last field. False, unless both fields are
+/// problems on which nothing but the shape depends.
+bool change_problem(VerboseKernel& kernel, std::string_view problem);
 
 }  // namespace perfhost::onednn

@@ -1,3 +1,4 @@
+#include <cstring>
 #include <perfhost/parser.hpp>
 
 #include "common/text/text.hpp"
@@ -72,7 +73,7 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
     if (const char* reason = reason_to_skip(*head, level)) {
       description = Skip{reason};
     } else if (Kernel& kernel = description.emplace<Kernel>();
-               !describe_kernel(descriptor, header, dialect, kernel)) {
+               !describe_kernel(*head, header, dialect, kernel)) {
       description = declined;
     } else if (head->is_nested) {
       kernel.scope = "nested";
@@ -81,6 +82,13 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
     }
     return description;
   }
+
+  static std::string_view stem(std::string_view descriptor) {
+    const void* const comma = memrchr(descriptor.data(), ',', descriptor.size());
+    return {descriptor.data(), comma != nullptr ? static_cast<const char*>(comma) + 1 : descriptor.data()};
+  }
+
+  static bool adapt(Kernel& kernel, std::string_view rest) { return change_problem(kernel, rest); }
 
   void read(std::string_view line, Events<Parser>& events) const {
     std::optional<Entry<>> entry = split_line(line);

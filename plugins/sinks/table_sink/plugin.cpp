@@ -86,17 +86,14 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   }
 
   void consume(const Batch& batch) {
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      Part& part =
-          part_for({to_string(batch[scope_].value(row)), to_string(batch[event_].value(row))});
-      const Weights weights = weights_of(batch, row);
-      if (options_.total) part.all.add(batch, row, weights);
-      if (options_.limit == 0 || std::ssize(part.rows) < options_.limit) {
-        part.rows.push_back(
-            row_of([&](std::size_t i) { return batch[columns_[i].index].value(row); }));
-      } else {
-        part.rest.add(batch, row, weights);
-      }
+    const Cells scopes = batch[scope_];
+    const Cells events = batch[event_];
+    for (std::size_t first = 0, end = 0; first < batch.rows(); first = end) {
+      const Value scope = scopes.value(first);
+      const Value event = events.value(first);
+      end = first + 1;
+      while (end < batch.rows() && scopes.value(end) == scope && events.value(end) == event) ++end;
+      add(part_for({to_string(scope), to_string(event)}), batch, first, end);
     }
   }
 
@@ -137,12 +134,27 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     return parts_[place->second];
   }
 
-  Weights weights_of(const Batch& batch, std::size_t row) const {
-    const auto number = [&](std::size_t column) {
-      return batch[column].is_null(row) ? 0 : batch[column].real(row);
-    };
-    const double calls = calls_ == no_column ? 1 : number(calls_);
-    return {calls, time_ms_ == no_column ? number(total_ms_) : number(time_ms_) * calls};
+  void add(Part& part, const Batch& batch, std::size_t first, std::size_t end) const {
+    const std::vector<Weights> weights = weights_of(batch, first, end);
+    if (options_.total) part.all.add(batch, first, weights);
+    std::size_t row = first;
+    for (; row < end && (options_.limit == 0 || std::ssize(part.rows) < options_.limit); ++row) {
+      part.rows.push_back(
+          row_of([&](std::size_t i) { return batch[columns_[i].index].value(row); }));
+    }
+    part.rest.add(batch, row, std::span(weights).subspan(row - first));
+  }
+
+  std::vector<Weights> weights_of(const Batch& batch, std::size_t first, std::size_t end) const {
+    const Cells counts = batch[calls_];
+    const Cells times = batch[time_ms_ != no_column ? time_ms_ : total_ms_];
+    std::vector<Weights> weights(end - first);
+    for (std::size_t row = first; row < end; ++row) {
+      const auto number = [&](const Cells& cells) { return cells.is_null(row) ? 0 : cells.real(row); };
+      const double calls = calls_ == no_column ? 1 : number(counts);
+      weights[row - first] = {calls, number(times) * (time_ms_ != no_column ? calls : 1)};
+    }
+    return weights;
   }
 
   SheetRow row_of(auto value_of) const {

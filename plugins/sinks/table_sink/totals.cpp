@@ -4,25 +4,32 @@
 
 namespace perfhost::table {
 
-void Totals::add(const Batch& batch, std::size_t row, const Weights& weights) {
-  ++rows_;
-  calls_ += weights.calls;
+[[gnu::flatten]] void Totals::add(const Batch& batch, std::size_t first, std::span<const Weights> weights) {
+  rows_ += weights.size();
+  for (const Weights& of_row : weights) calls_ += of_row.calls;
   for (std::size_t i = 0; i < sums_.size(); ++i) {
     const auto& [field, index] = (*columns_)[i];
-    if (field.fold == Fold::same || !is_number(field.type) || batch[index].is_null(row)) continue;
-    const double value = batch[index].real(row);
-    Sum& sum = sums_[i];
-    const auto add_weighted = [&](double weight) {
-      sum.value = sum.value.value_or(0) + (value * weight);
-      sum.weight += weight;
-    };
-    switch (field.fold) {
-      case Fold::min: sum.value = std::min(sum.value.value_or(value), value); break;
-      case Fold::max: sum.value = std::max(sum.value.value_or(value), value); break;
-      case Fold::mean: add_weighted(weights.calls); break;
-      case Fold::rate: add_weighted(weights.time); break;
-      default: add_weighted(1);
+    if (field.fold == Fold::same || !is_number(field.type)) continue;
+    const Cells cells = batch[index];
+    Sum sum = sums_[i];
+    for (std::size_t row = first; row < first + weights.size(); ++row) {
+      if (!cells.is_null(row)) sum.add(cells.real(row), field.fold, weights[row - first]);
     }
+    sums_[i] = sum;
+  }
+}
+
+void Totals::Sum::add(double more, Fold fold, const Weights& weights) {
+  const auto add_weighted = [&](double by) {
+    value = value.value_or(0) + (more * by);
+    weight += by;
+  };
+  switch (fold) {
+    case Fold::min: value = std::min(value.value_or(more), more); break;
+    case Fold::max: value = std::max(value.value_or(more), more); break;
+    case Fold::mean: add_weighted(weights.calls); break;
+    case Fold::rate: add_weighted(weights.time); break;
+    default: add_weighted(1);
   }
 }
 

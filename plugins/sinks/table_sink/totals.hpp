@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <perfhost/batch.hpp>
+#include <span>
 #include <vector>
 
 #include "common/export/chosen.hpp"
@@ -22,7 +23,8 @@ class Totals {
   explicit Totals(const std::vector<exporting::Chosen>& columns)
       : columns_(&columns), sums_(columns.size()) {}
 
-  void add(const Batch& batch, std::size_t row, const Weights& weights);
+  /// A row for each of `weights`, from `first` on.
+  void add(const Batch& batch, std::size_t first, std::span<const Weights> weights);
 
   std::size_t rows() const { return rows_; }
   /// Null for a column that does not fold to a number.
@@ -32,6 +34,8 @@ class Totals {
   struct Sum {
     std::optional<double> value;
     double weight = 0;
+
+    void add(double more, Fold fold, const Weights& weights);
   };
 
   const std::vector<exporting::Chosen>* columns_;

@@ -89,16 +89,21 @@ class Aggregate {
       Batch batch(groups.size());
       for (std::size_t i = 0; i < columns.size(); ++i) {
         if (!columns[i]) continue;
-        ColumnBuilder cells(outputs_.columns[i].field.type);
-        cells.reserve(groups.size());
-        for (const Group group : groups) cells.append(columns[i](group));
-        batch.set(i, cells.finish());
+        batch.set(i, column_of(groups, columns[i], outputs_.columns[i].field.type));
       }
       stage_.emit(batch);
     }
   }
 
  private:
+  [[gnu::flatten]] static Column column_of(std::span<const Group> groups, const ValueOf& value_of,
+                                           Type type) {
+    ColumnBuilder cells(type);
+    cells.reserve(groups.size());
+    for (const Group group : groups) cells.append(value_of(group));
+    return cells.finish();
+  }
+
   static std::size_t read_states(const Binder& binder, const Schema& input) {
     const auto column = find_column(input, state_name);
     if (!column || input[*column].type != Type::text) {

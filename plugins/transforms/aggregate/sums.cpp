@@ -105,9 +105,13 @@ class WeightedSum : public Accumulator {
     if (terms.values == Values::none) return {};
     if (terms.values == Values::one && terms.weight == divisor) return Value(terms.only);
     if (divisor == 0) return {};
-    WideSum sum = terms.values == Values::several ? sums_[terms.sum] : WideSum();
-    if (terms.values == Values::one) sum.add(terms.only, terms.weight);
-    return Value(static_cast<double>(sum.value() / static_cast<long double>(divisor)));
+    long double sum = 0;
+    if (terms.values == Values::several) {
+      sum = sums_[terms.sum].value();
+    } else if (terms.weight != 0) {
+      sum = terms.only * static_cast<long double>(terms.weight);
+    }
+    return Value(static_cast<double>(sum / static_cast<long double>(divisor)));
   }
 
  private:

@@ -19,7 +19,7 @@ double useful_taps(const Axis& axis) {
   Range outer{axis.kernel, sum(axis.dilation, 1)};
   Range inner{axis.output, axis.stride};
   if (inner.count < outer.count) std::swap(inner, outer);
-  if (outer.count > longest_loop) throw Uncountable::too_large();
+  if (outer.count > longest_loop) Uncountable::throw_too_large();
 
   const auto positions_below = [&](std::int64_t limit) {
     return limit <= 0 ? 0 : std::min(inner.count, ((limit - 1) / inner.step) + 1);
@@ -84,7 +84,7 @@ struct ConvShapeExtractor {
 
   explicit ConvShapeExtractor(Binder& binder) { add_extractor<Problem, Out>(binder, count); }
 
-  static std::optional<Out> count(const Problem& problem) {
+  [[gnu::flatten]] static std::optional<Out> count(const Problem& problem) {
     const bool transposed = problem.op == "deconvolution";
     if (!transposed && problem.op != "convolution") return std::nullopt;
     const auto [mb, g, ic, oc, axes] = readable(parse_convolution(problem.shape));

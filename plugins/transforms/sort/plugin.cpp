@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <perfhost/transform.hpp>
 
 #include "common/relational/gather.hpp"
@@ -103,8 +104,11 @@ Without a limit all records are held in memory. With one, memory is bounded by t
 
   void finish() {
     order_and_limit();
-    for (std::size_t first = 0; first < entries_.size(); first += rows_per_batch) {
-      stage_.emit(batch_from(first));
+    constexpr std::size_t at_once = 32 * rows_per_batch;
+    for (std::span<const Entry> rest = entries_; !rest.empty();) {
+      const auto some = rest.first(std::min(at_once, rest.size()));
+      for (const Batch& batch : copies_of(some)) stage_.emit(batch);
+      rest = rest.subspan(some.size());
     }
   }
 
@@ -122,7 +126,8 @@ Without a limit all records are held in memory. With one, memory is bounded by t
   bool comes_before(const Entry& a, const Entry& b) const {
     if (a.part != b.part) return a.part < b.part;
     if (a.prefix != b.prefix) return a.prefix < b.prefix;
-    for (const auto& [column, descends] : keys_) {
+    const bool prefix_is_exact = !keys_.empty() && schema_[keys_[0].column].type == Type::real;
+    for (const auto& [column, descends] : std::span(keys_).subspan(prefix_is_exact ? 1 : 0)) {
       const Value left = value_at(a.place, column);
       const Value right = value_at(b.place, column);
       if (left.is_null() != right.is_null()) return right.is_null();
@@ -133,9 +138,23 @@ Without a limit all records are held in memory. With one, memory is bounded by t
     return a.place < b.place;
   }
 
+  /// By prefix, which needs no branch and no record; then each run of equal prefixes in full.
+  void order() {
+    const auto by_prefix = [](const Entry& a, const Entry& b) {
+      __extension__ using Wide = unsigned __int128;
+      return ((Wide{a.part} << 64U) | a.prefix) < ((Wide{b.part} << 64U) | b.prefix);
+    };
+    boost::sort::pdqsort_branchless(entries_.begin(), entries_.end(), by_prefix);
+    for (auto run = entries_.begin(); run != entries_.end();) {
+      const auto end = std::find_if(run, entries_.end(),
+                                    [&](const Entry& entry) { return by_prefix(*run, entry); });
+      std::sort(run, end, [this](const Entry& a, const Entry& b) { return comes_before(a, b); });
+      run = end;
+    }
+  }
+
   void order_and_limit() {
-    std::ranges::stable_sort(entries_,
-                             [this](const Entry& a, const Entry& b) { return comes_before(a, b); });
+    order();
     std::vector<std::size_t> counts(parts_.size() + 1);
     std::size_t kept = 0;
     for (const Entry& entry : entries_) {
@@ -147,11 +166,7 @@ Without a limit all records are held in memory. With one, memory is bounded by t
   /// Copies out the records that can still make the limit, and lets go of the batches.
   void trim() {
     order_and_limit();
-    std::vector<Batch> kept;
-    for (std::size_t first = 0; first < entries_.size(); first += rows_per_batch) {
-      kept.push_back(batch_from(first));
-    }
-    batches_ = std::move(kept);
+    batches_ = copies_of(entries_);
     bars_.assign(parts_.size() + 1, std::nullopt);
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       Entry& entry = entries_[i];
@@ -163,17 +178,23 @@ Without a limit all records are held in memory. With one, memory is bounded by t
     rows_before_trimming_ = (2 * rows_held_) + rows_per_batch;
   }
 
-  /// The records of up to `rows_per_batch` entries.
-  Batch batch_from(std::size_t first) const {
-    std::vector<Place> places(std::min(rows_per_batch, entries_.size() - first));
-    for (std::size_t i = 0; i < places.size(); ++i) places[i] = entries_[first + i].place;
-    Batch batch(places.size());
+  /// Column by column, since one may fit in the processor's cache where all do not.
+  std::vector<Batch> copies_of(std::span<const Entry> entries) const {
+    std::vector<Place> places(entries.size());
+    std::ranges::transform(entries, places.begin(), &Entry::place);
+    std::vector<Batch> copies;
+    for (std::size_t first = 0; first < places.size(); first += rows_per_batch) {
+      copies.emplace_back(std::min(rows_per_batch, places.size() - first));
+    }
     for (std::size_t column = 0; column < schema_.size(); ++column) {
       if (!stage_.is_wanted(column) && std::ranges::count(keys_, column, &SortKey::column) == 0)
         continue;
-      batch.set(column, relational::gather(batches_, places, column, schema_[column].type));
+      for (std::size_t i = 0; i < copies.size(); ++i) {
+        const auto own = std::span(places).subspan(i * rows_per_batch, copies[i].rows());
+        copies[i].set(column, relational::gather(batches_, own, column, schema_[column].type));
+      }
     }
-    return batch;
+    return copies;
   }
 
   Stage& stage_;

@@ -96,31 +96,24 @@ class ColumnBuilder {
   void append_integer(std::int64_t value) { store(data_.integers, value); }
   void append_real(double value) { store(data_.reals, value); }
   /// Bytes that are not UTF-8 are read as Latin-1.
-  [[gnu::noinline]] void append_text(std::string_view value) {
-    if (data_.characters.size() + (2 * value.size()) > std::numeric_limits<std::int32_t>::max()) {
-      throw Error("a batch holds over 2 GB of text in one column; emit smaller batches");
-    }
+  [[gnu::noinline, gnu::flatten]] void append_text(std::string_view value) {
+    if (data_.characters.size() + value.size() > most_characters) refuse_text();
     store(data_.offsets, static_cast<std::int32_t>(data_.characters.size()));
-    if (is_utf8(value)) {
-      data_.characters += value;
-    } else {
-      data_.characters += to_utf8(value);
-    }
+    data_.characters += value;
   }
 
   /// Also converts an integer to a float, and anything to text.
   void append(const Value& value) {
     if (value.is_null()) {
       append_null();
-    } else if (type_ == Type::text) {
-      append_text(value.type() == Type::text ? value.text() : to_string(value));
     } else if (type_ == Type::real && is_number(value.type())) {
       append_real(value.real());
-    } else if (type_ == value.type()) {
-      append_integer(value.integer());
+    } else if (type_ != value.type()) {
+      append_as_text(value);
+    } else if (type_ == Type::text) {
+      append_text(value.text());
     } else {
-      throw Error("a column of type " + std::string(name_of(type_)) + " cannot hold " +
-                  in_quotes(to_string(value)));
+      append_integer(value.integer());
     }
   }
 
@@ -139,6 +132,9 @@ class ColumnBuilder {
   }
 
  private:
+  // Offsets have 32 bits, and mending may double the text.
+  static constexpr std::size_t most_characters = std::numeric_limits<std::int32_t>::max() / 2;
+
   struct Data {
     std::vector<std::uint8_t> validity;  // empty until the first null; unused bits are set
     std::vector<std::uint8_t> bits;
@@ -176,6 +172,7 @@ class ColumnBuilder {
     } else if (type_ == Type::text) {
       store_nulls(data_.offsets);
       data_.offsets.push_back(static_cast<std::int32_t>(data_.characters.size()));
+      if (!is_ascii(data_.characters)) mend_text();
       values = data_.offsets.data();
     } else {
       store_nulls(data_.integers);
@@ -184,6 +181,30 @@ class ColumnBuilder {
     if (data_.validity.empty()) return {nullptr, values};
     data_.validity.resize((size_ + 7) / 8, 0xFF);
     return {data_.validity.data(), values};
+  }
+
+  [[gnu::noinline]] void append_as_text(const Value& value) {
+    if (type_ != Type::text) {
+      throw Error("a column of type " + std::string(name_of(type_)) + " cannot hold " +
+                  in_quotes(to_string(value)));
+    }
+    append_text(to_string(value));
+  }
+
+  [[noreturn, gnu::noinline]] static void refuse_text() {
+    throw Error("a batch holds over 1 GB of text in one column; emit smaller batches");
+  }
+
+  [[gnu::noinline]] void mend_text() {
+    const std::string given = std::exchange(data_.characters, {});
+    std::size_t start = 0;
+    for (std::int32_t& offset : std::span(data_.offsets).subspan(1)) {
+      const auto end = static_cast<std::size_t>(offset);
+      const std::string_view value = std::string_view(given).substr(start, end - start);
+      is_utf8(value) ? data_.characters += value : data_.characters += to_utf8(value);
+      start = end;
+      offset = static_cast<std::int32_t>(data_.characters.size());
+    }
   }
 
   const std::uint8_t* pack() {

@@ -8,10 +8,16 @@
 //       Cuts a line, from its marker on. Runs for every line, so it does the least it can.
 //   Description<Kernel> describe(std::string_view descriptor, const Header&[, int dialect]) const;
 //       Runs once per distinct descriptor and header, so its result must depend on nothing else.
+//       The result may view the descriptor, but not the header.
 // and may have:
 //   void read(std::string_view line, Events<Parser>&) const;
 //       Gets the lines that split() or describe() declined: headers, diagnostics, odd layouts.
 //       Without it they are malformed.
+//   static std::string_view stem(std::string_view descriptor);
+//   bool adapt(Kernel&, std::string_view rest) const;
+//       For logs whose sizes keep changing. The stem is the start of a descriptor, up to its sizes.
+//       adapt() gets a copy of a kernel with the same stem, and makes it what describe() would give
+//       for the stem and `rest`; false leaves that to describe().
 //   void begin(std::size_t input, Header&) const;     the header with which an input starts
 //   static int score(std::string_view head);          by default 80 if a marker is in it
 // Each may throw Malformed.
@@ -85,14 +91,16 @@ class Events : public detail::RecordsOf<Parser> {
 
   /// Adds a record as if split() had given this entry. False if describe() declines it.
   bool record(const Entry<CallRow>& entry) {
-    auto* known = find(entry);
-    return apply(known != nullptr ? *known : describe(entry), entry.call);
+    const Key key = key_of(entry);
+    Node* const known = cache_.find(key);
+    return apply(known != nullptr ? *known : describe(key, entry.dialect), entry.call);
   }
 
  private:
   friend detail::EventWorker<Parser>;
 
   using Cache = detail::DescriptorCache<Description<KernelRow>>;
+  using Key = typename Cache::Key;
   using Node = typename Cache::Node;
 
   Events(const Parser& parser, const perfhost_host& host, const Schema& schema)
@@ -113,21 +121,33 @@ class Events : public detail::RecordsOf<Parser> {
     return context_ + static_cast<std::uint64_t>(entry.dialect);
   }
 
-  auto* find(const Entry<CallRow>& entry) {
-    return cache_.find(entry.descriptor, context_of(entry));
-  }
+  Key key_of(const Entry<CallRow>& entry) const { return {entry.descriptor, context_of(entry)}; }
 
-  [[gnu::noinline]] Node& describe(const Entry<CallRow>& entry) {
-    const auto description = [&] {
-      if constexpr (requires { parser_.describe(entry.descriptor, header_); }) {
-        return parser_.describe(entry.descriptor, header_);
+  [[gnu::noinline]] Node& describe(const Key& key, int dialect) {
+    Node& node = cache_.insert(key, [&](std::string_view descriptor, Description<KernelRow>& into) {
+      if (adapt_relative(descriptor, key.context, into)) return;
+      if constexpr (requires { parser_.describe(descriptor, header_); }) {
+        into = parser_.describe(descriptor, header_);
       } else {
-        return parser_.describe(entry.descriptor, header_, entry.dialect);
+        into = parser_.describe(descriptor, header_, dialect);
       }
-    };
-    Node& node = cache_.insert(entry.descriptor, context_of(entry), description());
+    });
     node.is_kernel = std::holds_alternative<KernelRow>(*node.meaning);
     return node;
+  }
+
+  [[gnu::flatten]] bool adapt_relative(std::string_view descriptor, std::uint64_t context,
+                                       Description<KernelRow>& into) {
+    if constexpr (requires { &Parser::adapt; }) {
+      const std::string_view stem = Parser::stem(descriptor);
+      const Node* const relative = cache_.relative({stem, context});
+      if (relative == nullptr || !relative->is_kernel ||
+          Parser::stem(relative->descriptor).size() != stem.size())
+        return false;
+      into = std::get<KernelRow>(*relative->meaning);
+      return parser_.adapt(std::get<KernelRow>(into), descriptor.substr(stem.size()));
+    }
+    return false;
   }
 
   bool apply(Node& node, const CallRow& call) {
@@ -223,10 +243,20 @@ class EventWorker {
     }
   }
 
-  bool read_if_cached(std::string_view record) {
+  /// Reads text that is one record with nothing to mend. If it is not, nothing is reported.
+  [[gnu::noinline, gnu::flatten]] bool read_if_plain(std::string_view record) {
     const auto entry = split(record);
-    auto* const node = entry ? events_.find(*entry) : nullptr;
-    if (node == nullptr) return false;
+    if (!entry) return false;
+    const auto key = events_.key_of(*entry);
+    auto* node = events_.cache_.find(key);
+    if (node == nullptr) {
+      if (is_space(record.back()) || Markers::record_size(record) < record.size()) return false;
+      try {
+        node = &events_.describe(key, entry->dialect);
+      } catch (const Malformed&) {
+        return false;
+      }
+    }
     const bool is_within = std::less_equal{}(record.data(), entry->descriptor.data()) &&
                            std::less{}(entry->descriptor.data(), record.data() + record.size());
     node->column =
@@ -235,8 +265,9 @@ class EventWorker {
   }
 
   [[gnu::noinline]] void read_carefully(std::string_view line, bool lacks_newline) {
-    const Origin origin = Markers::start(line) ? Origin{} : strip_prefixes(line);
-    const std::size_t start = Markers::start(line) ? 0 : Markers::find(line);
+    const bool has_prefix = !Markers::start(line);
+    const Origin origin = has_prefix ? strip_prefixes(line) : Origin{};
+    const std::size_t start = has_prefix ? Markers::find(line) : 0;
     if (start == Markers::none) {
       events_.foreign(line);
       return;
@@ -245,7 +276,7 @@ class EventWorker {
       events_.change_origin(instance_.scope_of(origin, input_));
     }
     line.remove_prefix(start);
-    if (read_if_cached(line)) return;
+    if (read_if_plain(line)) return;
     while (!line.empty()) {
       const std::string_view record = line.substr(0, Markers::record_size(line));
       line.remove_prefix(record.size());

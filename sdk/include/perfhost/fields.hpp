@@ -159,7 +159,7 @@ class Reader {
     explicit Rows(std::vector<Cells> cells) : cells_(std::move(cells)) {}
 
     /// False if a member that is not optional is null there.
-    bool read(std::size_t row, Row& into) const {
+    [[gnu::flatten]] bool read(std::size_t row, Row& into) const {
       detail::Loader loader{cells_.data(), row};
       into.declare(loader);
       return loader.complete;

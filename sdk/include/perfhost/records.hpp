@@ -134,17 +134,21 @@ class Records : public Reporter {
   static constexpr std::size_t most_rows = 262144;
   static constexpr std::size_t most_foreign_bytes = 65536;
 
-  [[gnu::noinline]] void add_kernel(const KernelRow& kernel, KernelSlot& slot) {
+  [[gnu::noinline, gnu::flatten]] void add_kernel(const KernelRow& kernel, KernelSlot& slot) {
     slot = {batch_, static_cast<std::int32_t>(kernels_.rows())};
     if constexpr (std::is_base_of_v<Kernel, KernelRow>) {
       if (!origin_.empty()) {
-        KernelRow scoped = kernel;
-        scoped.scope = kernel.scope.empty() ? origin_ : origin_ + '/' + kernel.scope;
-        kernels_.add(scoped);
+        add_scoped(kernel);
         return;
       }
     }
     kernels_.add(kernel);
+  }
+
+  [[gnu::noinline]] void add_scoped(const KernelRow& kernel) {
+    KernelRow scoped = kernel;
+    scoped.scope = kernel.scope.empty() ? origin_ : origin_ + '/' + kernel.scope;
+    kernels_.add(scoped);
   }
 
   [[gnu::noinline]] void flush_batch() {
@@ -162,6 +166,7 @@ class Records : public Reporter {
     keys_.clear();
     keys_.reserve(rows + (rows / 8));
     calls_.reserve(rows + (rows / 8));
+    kernels_.reserve(batch.kernels() + (batch.kernels() / 8));
     detail::emit(*host(), batch);
   }
 

@@ -18,10 +18,19 @@ namespace perfhost::detail {
 template <class Meaning>
 class DescriptorCache {
  public:
+  struct Key {
+    Key(std::string_view text, std::uint64_t within)
+        : descriptor(text), context(within), hash(perfhost::hash(text, within)) {}
+
+    std::string_view descriptor;
+    std::uint64_t context;  ///< tells apart equal descriptors that mean different things
+    std::uint64_t hash;
+  };
+
   /// All that a hit reads, in one cache line.
   struct alignas(64) Node {
     std::string_view descriptor;
-    std::uint64_t context = 0;  ///< tells apart equal descriptors that mean different things
+    std::uint64_t context = 0;
     std::uint64_t hash = 0;
     KernelSlot slot;
     std::unique_ptr<Meaning> meaning;
@@ -37,43 +46,55 @@ class DescriptorCache {
   /// A model runs its layers in order, so what followed the last few descriptors the last time
   /// will probably follow now. May be null.
   Node* predicted() {
-    const Entry entry = successors_[recent_ >> 48U];
+    const Entry entry = successor_of(recent_);
     if (entry.tag != tag_of(recent_) || entry.node >= used_) return nullptr;
     Node& node = nodes_[entry.node];
-    __builtin_prefetch(&successors_[recent_after(node) >> 48U]);
+    __builtin_prefetch(&successor_of(recent_after(node)));
     return &node;
   }
 
   /// Notes that a node's descriptor has come again.
   void visit(const Node& node) {
-    successors_[recent_ >> 48U] = {static_cast<std::uint16_t>(&node - nodes_.data()),
+    successor_of(recent_) = {static_cast<std::uint16_t>(&node - nodes_.data()),
                                    tag_of(recent_)};
     recent_ = recent_after(node);
   }
 
   /// Visits the node; null on a miss.
-  Node* find(std::string_view descriptor, std::uint64_t context) {
-    const Entry entry = entry_of(descriptor, context, hash(descriptor, context));
+  Node* find(const Key& key) {
+    const Entry entry = entry_of(key);
     if (entry.node == Entry::none) return nullptr;
     visit(nodes_[entry.node]);
     return &nodes_[entry.node];
   }
 
-  /// After a miss. The result is valid until the next insert.
-  Node& insert(std::string_view descriptor, std::uint64_t context, Meaning&& meaning) {
-    if (used_ == room() || texts_.size() + descriptor.size() > texts_.capacity())
-      clear(descriptor.size());
+  /// After a miss. `describe(descriptor, meaning)` gets the cache's copy of the text, overwrites
+  /// some old meaning, and may throw. The node is valid until the next insert.
+  Node& insert(const Key& key, auto describe) {
+    if (used_ == room() || texts_.size() + key.descriptor.size() > texts_.capacity())
+      clear(key.descriptor.size());
     if (used_ == nodes_.size()) nodes_.emplace_back().meaning = std::make_unique<Meaning>();
     Node& node = nodes_[used_];
     const std::size_t start = texts_.size();
-    node.descriptor = std::string_view(texts_.append(descriptor)).substr(start);
-    node.context = context;
-    node.hash = hash(descriptor, context);
+    node.descriptor = std::string_view(texts_.append(key.descriptor)).substr(start);
+    describe(node.descriptor, *node.meaning);
+    node.context = key.context;
+    node.hash = key.hash;
     node.slot = {};
-    *node.meaning = std::move(meaning);
-    entry_of(descriptor, context, node.hash) = {static_cast<std::uint16_t>(used_++),
-                                                tag_of(node.hash)};
+    entry_of(key) = {static_cast<std::uint16_t>(used_++), tag_of(key.hash)};
+    visit(node);
     return node;
+  }
+
+  /// During an insert: an earlier node whose descriptor starts with the stem, if one is at hand.
+  /// If not, the new node will be.
+  const Node* relative(const Key& stem) {
+    std::uint16_t& index = relatives_[stem.hash % relatives_.size()];
+    if (index < used_ && nodes_[index].context == stem.context &&
+        nodes_[index].descriptor.starts_with(stem.descriptor))
+      return &nodes_[index];
+    index = static_cast<std::uint16_t>(used_);
+    return nullptr;
   }
 
  private:
@@ -93,20 +114,21 @@ class DescriptorCache {
   }
   /// A hash of the last ten descriptors.
   std::uint64_t recent_after(const Node& node) const { return (recent_ << 6U) + node.hash; }
-  std::size_t room() const { return clears_ % cycle < 2 ? most_nodes : most_nodes / 16; }
+  Entry& successor_of(std::uint64_t recent) { return successors_[recent >> (48U + shrinkage_)]; }
+  std::size_t room() const { return most_nodes >> shrinkage_; }
 
-  Entry& entry_of(std::string_view descriptor, std::uint64_t context, std::uint64_t hashed) {
-    for (std::size_t at = hashed;; ++at) {
+  Entry& entry_of(const Key& key) {
+    for (std::size_t at = key.hash;; ++at) {
       Entry& entry = entries_[at & (entries_.size() - 1)];
       if (entry.node == Entry::none) return entry;
-      if (entry.tag == tag_of(hashed) && nodes_[entry.node].context == context &&
-          nodes_[entry.node].descriptor == descriptor)
+      if (entry.tag == tag_of(key.hash) && nodes_[entry.node].context == key.context &&
+          nodes_[entry.node].descriptor == key.descriptor)
         return entry;
     }
   }
 
   void clear(std::size_t next_size) {
-    ++clears_;
+    shrinkage_ = ++clears_ % cycle < 2 ? 0 : 4;
     entries_.assign(4 * room(), {});
     texts_.clear();
     texts_.reserve(std::max(most_bytes, next_size));
@@ -115,11 +137,13 @@ class DescriptorCache {
 
   std::vector<Entry> entries_ = std::vector<Entry>(4 * most_nodes);
   std::vector<Entry> successors_ = std::vector<Entry>(std::size_t{1} << 16U);
+  std::vector<std::uint16_t> relatives_ = std::vector<std::uint16_t>(most_nodes / 4);
   std::vector<Node> nodes_;
   std::string texts_;  // never grows, so views into it stay valid
   std::uint64_t recent_ = 0;
   std::size_t used_ = 0;
   std::size_t clears_ = 0;
+  unsigned shrinkage_ = 0;  // how many times its sizes are halved
 };
 
 }  // namespace perfhost::detail
