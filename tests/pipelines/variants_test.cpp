@@ -35,7 +35,7 @@ const Sample logs[]{
     {"openvino_parser", "openvino_counters_synthetic.csv", "0.610", "stem/conv", ';'},
     {"tflite_parser", "tflite_keyword_synthetic.log", "0.412", "keyword/top_k", '\t'}};
 
-/// What they write to a file, where no launcher reaches.
+/// What they write to a file, and sometimes to a console.
 const Sample documents[]{
     {"csv_parser", "csv_layers_synthetic.csv", "7033", "mlp_up"},
     {"onnxruntime_parser", "onnxruntime_resnet18.json", "13475", "/relu/Relu_output_0"},
@@ -92,6 +92,7 @@ const Forms console_forms{
        return std::string(5000, '\n') + each_line("[0] {0}\n")(text);
      }},
     {"srun", each_line(" 0: {0}\n")},
+    {"pdsh", each_line("node01: {0}\n")},
     {"torchrun", each_line("[default0]:{0}\n")},
     {"docker compose", each_line("web-1  | {0}\n")},
     {"docker json",
@@ -212,6 +213,40 @@ TEST_P(ConsoleVariants, InterleavedRanksAreScopes) {
   }
 }
 
+TEST_P(ConsoleVariants, InterleavedHostsAreScopes) {
+  const Table both = read(each_line("10.0.0.1: {0}\ngpu-2: {0}\n")(clean_text_)).csv();
+  EXPECT_EQ(both.size(), 2 * clean_.size());
+  for (const char* host : {"10.0.0.1", "gpu-2"}) {
+    EXPECT_EQ(measurements_of(both.where("scope", host)), measurements_of(clean_));
+  }
+}
+
+TEST_P(ConsoleVariants, NumberedStepsAreNoHosts) {
+  std::string steps;
+  for (int step = 0; step < 70'000; ++step) steps += fmt::format("step{}: loss 0.5\n", step);
+  const std::string first_steps = steps.substr(0, steps.find("step300:"));
+  EXPECT_EQ(records_of(read(first_steps + clean_text_ + steps).csv()), records_of(clean_));
+}
+
+class DocumentVariants : public Variants {};
+
+TEST_P(DocumentVariants, PrefixesAndColoursAreReadAlike) {
+  Forms forms = console_forms;
+  for (const char* form : {"mpirun, late", "prefixes on the program's lines", "progress bar"})
+    forms.erase(form);
+  expect_read_alike(forms);
+}
+
+TEST_P(DocumentVariants, ASecondRankIsRefused) {
+  const std::string first = each_line("[0] {0}\n")(clean_text_ + std::string(2000, '\n'));
+  for (const std::string& text : {first + each_line("[1] {0}\n")(clean_text_),
+                                  each_line("node1: {0}\nnode2: {0}\n")(clean_text_)}) {
+    const Result result = run_on_text(stage("auto"), text);
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr("line prefixes name other ranks than"));
+  }
+}
+
 class TimeVariants : public Variants {};
 
 TEST_P(TimeVariants, ImpossibleTimesAreLeftOutAndNamed) {
@@ -269,14 +304,32 @@ void PrintTo(const Sample& sample,
 
 INSTANTIATE_TEST_SUITE_P(, Variants, samples_with(&Sample::file), name_of);
 INSTANTIATE_TEST_SUITE_P(, ConsoleVariants, ::testing::ValuesIn(logs), name_of);
+INSTANTIATE_TEST_SUITE_P(, DocumentVariants, ::testing::ValuesIn(documents), name_of);
 INSTANTIATE_TEST_SUITE_P(, TimeVariants, samples_with(&Sample::time), name_of);
 INSTANTIATE_TEST_SUITE_P(, NameVariants, samples_with(&Sample::name), name_of);
 INSTANTIATE_TEST_SUITE_P(, TableVariants, samples_with(&Sample::separator), name_of);
 
-TEST(DecoratedTables, AreRefusedWithTheCause) {
+TEST(EndlessLines, AreRefusedByParsersOfDocumentsToo) {
+  const Folder folder;
+  folder.shell("head -c 70M /dev/zero | tr '\\0' x | zstd -q > endless.zst");
+  for (const auto& [parser, cause] : {std::pair{"pytorch_parser", "64 MiB hold no trace event"},
+                                      {"csv_parser", "longer than 16 MiB"}}) {
+    folder.write("p.toml", stage(parser) + stage("csv_sink"));
+    const Result result = folder.perfhost({"run", "p.toml", "endless.zst"});
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr(cause));
+  }
+}
+
+TEST(TablesOfTwoColumns, AreNotTakenForTheLinesOfContainers) {
+  const Table table = run_on_text(stage("auto"), "op | time_ms\nmatmul | 5\nmatmul | 7\n").csv();
+  EXPECT_THAT(table.column("time_ms"), ElementsAre("5", "7"));
+}
+
+TEST(PartlyDecoratedTables, AreRefusedWithTheCause) {
   for (const char* form : {"colours", "mpirun", "docker compose", "docker json", "progress bar"}) {
-    const Result result =
-        run_on_text(stage("csv_parser"), console_forms.at(form)("name,op,time_ms\nqkv,matmul,5\n"));
+    const Result result = run_on_text(
+        stage("csv_parser"), console_forms.at(form)("name,op,time_ms\n") + "qkv,matmul,5\n");
     EXPECT_EQ(result.status, 1) << form;
     EXPECT_THAT(result.err, HasSubstr("colour codes or a launcher's prefix")) << form;
   }

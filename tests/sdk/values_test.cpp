@@ -42,6 +42,24 @@ TEST(Text, Utf8IsCheckedAsTheRfcSays) {
   }
 }
 
+TEST(Text, OnlyAsciiCapitalsAreLowered) {
+  EXPECT_EQ(to_lower("@AZ[`az{É: Problem-Sizes, TotalFlops"),
+            "@az[`az{É: problem-sizes, totalflops");
+}
+
+TEST(Columns, MendEachTextByItself) {
+  ColumnBuilder builder(Type::text);
+  for (const char* text : {"\xC3", "\xA9", "é", "caf\xE9"}) {  // the first two would make an é
+    builder.append_text(text);
+    builder.append_null();
+  }
+  const Column column = builder.finish();
+  Words texts;
+  for (std::size_t row = 0; row < column.size(); ++row)
+    texts.push_back(to_string(column.value(row)));
+  EXPECT_THAT(texts, ElementsAre("Ã", "", "©", "", "é", "", "café", ""));
+}
+
 TEST(Hash, TellsApartTextsThatDifferInOneByte) {
   std::set<std::uint64_t> hashes;
   std::size_t texts = 0;

@@ -215,8 +215,8 @@ void settle_unit(Layout& layout, std::size_t index, const Evidence& cells, const
   }
 }
 
-/// Why the header is not as its program printed it; empty if it is. Tables are read as plain bytes,
-/// so colours and prefixes would end up in the first and last columns.
+/// Why the header is not as its program printed it; empty if it is. Colours and prefixes that not
+/// all lines share would end up in the first and last columns.
 std::string decoration_of(std::string_view head, const HeaderRow& header) {
   Row row(header.delimiter);
   while (row.read(head, true) && row.line() < header.line) {

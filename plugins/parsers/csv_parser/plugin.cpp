@@ -54,7 +54,7 @@ class Tables {
     for (const Term& term : record_terms) place(std::string(term.name));
     for (std::size_t input = 0; input < binder.input_count(); ++input) {
       const std::string_view head = binder.peek(input, sampled_bytes);
-      layouts_.push_back(find_layout(head, head.size() < sampled_bytes, wishes));
+      layouts_.push_back(find_layout(undecorated(head), head.size() < sampled_bytes, wishes));
       for (SourceColumn& column : layouts_.back().columns) {
         column.output = place(column.name);
         auto& type = found_[column.output].type;

@@ -90,7 +90,7 @@ std::string_view multiply_type(const VerboseKernel& kernel, const Operands& oper
 }  // namespace
 
 bool describe_kernel(const Head& head, const Header& header, Dialect dialect,
-                                      VerboseKernel& kernel) {
+                     VerboseKernel& kernel) {
   kernel.head = head;
   const auto found = read_body(head, dialect);
   if (!found) return false;

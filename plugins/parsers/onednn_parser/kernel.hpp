@@ -33,7 +33,8 @@ struct VerboseKernel : Kernel {
 };
 
 /// Fills a new kernel. False if the head's body does not have the fields of its layout.
-bool describe_kernel(const Head& head, const Header& header, Dialect dialect, VerboseKernel& kernel);
+bool describe_kernel(const Head& head, const Header& header, Dialect dialect,
+                     VerboseKernel& kernel);
 
 /// Makes the kernel that of a descriptor with another last field. False, unless both fields are
 /// problems on which nothing but the shape depends.

@@ -85,7 +85,8 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
 
   static std::string_view stem(std::string_view descriptor) {
     const void* const comma = memrchr(descriptor.data(), ',', descriptor.size());
-    return {descriptor.data(), comma != nullptr ? static_cast<const char*>(comma) + 1 : descriptor.data()};
+    return {descriptor.data(),
+            comma != nullptr ? static_cast<const char*>(comma) + 1 : descriptor.data()};
   }
 
   static bool adapt(Kernel& kernel, std::string_view rest) { return change_problem(kernel, rest); }

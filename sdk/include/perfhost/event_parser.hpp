@@ -266,14 +266,15 @@ class EventWorker {
 
   [[gnu::noinline]] void read_carefully(std::string_view line, bool lacks_newline) {
     const bool has_prefix = !Markers::start(line);
-    const Origin origin = has_prefix ? strip_prefixes(line) : Origin{};
+    const Prefixes& prefixes = instance_.prefixes[input_];
+    const Origin origin = has_prefix ? prefixes.strip(line) : Origin{};
     const std::size_t start = has_prefix ? Markers::find(line) : 0;
     if (start == Markers::none) {
       events_.foreign(line);
       return;
     }
     if (origin.is_known() || !events_.origin_.empty()) {
-      events_.change_origin(instance_.scope_of(origin, input_));
+      events_.change_origin(prefixes.scope_of(origin));
     }
     line.remove_prefix(start);
     if (read_if_plain(line)) return;

@@ -1,6 +1,7 @@
 // Lines as a program printed them, whatever terminal or log driver they passed through.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <perfhost/text.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -169,12 +171,33 @@ class LineCutter {
 
 }  // namespace detail
 
+/// Whether most lines of a log's head start with one of a few hosts' names.
+inline bool names_hosts(std::string_view head) {
+  constexpr std::size_t most_lines = 200;
+  detail::LineCutter lines(head.substr(0, std::size_t{64} << 10U));
+  std::vector<std::string> hosts;
+  std::size_t seen = 0;
+  std::size_t named = 0;
+  for (std::string_view line; seen < most_lines && lines.next(line);) {
+    if (trim(line).empty()) continue;
+    ++seen;
+    if (!contains(line, ":")) continue;
+    Origin origin = strip_prefixes(line);
+    if (!detail::host_prefix(line, origin)) continue;
+    ++named;
+    if (std::find(hosts.begin(), hosts.end(), origin.container) == hosts.end())
+      hosts.emplace_back(origin.container);
+  }
+  return 2 * named > seen && 2 * hosts.size() <= named;
+}
+
 /// Calls `visit(line)` for each line of `text`, cleaned and without prefixes as a parser would get
 /// it, until that returns true; says whether it did. For score() and for peeking.
 bool any_line(std::string_view text, auto visit) {
+  const bool has_hosts = names_hosts(text);
   detail::LineCutter lines(text);
   for (std::string_view line; lines.next(line);) {
-    strip_prefixes(line);
+    strip_prefixes(line, has_hosts);
     if (visit(line)) return true;
   }
   return false;

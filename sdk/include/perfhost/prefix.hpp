@@ -106,6 +106,16 @@ constexpr bool compose_prefix(std::string_view& text, Origin& origin) {
          consume_gap(text) && !contains(text, " | ");
 }
 
+/// pdsh, and so DeepSpeed: `node01: `. Plain words, such as `error: `, are no hosts.
+constexpr bool host_prefix(std::string_view& text, Origin& origin) {
+  if (!origin.container.empty()) return false;
+  origin.container = consume_while(
+      text, [](char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || c == '-' || c == '.'; });
+  const bool is_host = origin.container == "localhost" ||
+                       origin.container.find_first_of("0123456789") != std::string_view::npos;
+  return is_host && consume(text, ":") && consume_gap(text);
+}
+
 /// Ray and vLLM: `(Worker pid=123) `.
 constexpr bool worker_prefix(std::string_view& text, Origin& origin) {
   if (!consume(text, "(")) return false;
@@ -144,8 +154,9 @@ constexpr bool bar_prefix(std::string_view& text, Origin& /*origin*/) {
 
 }  // namespace detail
 
-/// Removes the known prefixes from `line`, and says who printed it.
-inline Origin strip_prefixes(std::string_view& line) {
+/// Removes the known prefixes from `line`, and says who printed it. Many lines start as a host's
+/// name does, so that counts only in a log for which names_hosts() holds.
+inline Origin strip_prefixes(std::string_view& line, bool has_hosts = false) {
   using namespace detail;
   constexpr int most_prefixes = 6;
   Origin origin;
@@ -160,7 +171,8 @@ inline Origin strip_prefixes(std::string_view& line) {
   for (int count = 0; count < most_prefixes && !line.empty(); ++count) {
     if (!strip(clock_prefix) && !strip(bracket_prefix) && !strip(label_prefix) &&
         !strip(compose_prefix) && !strip(worker_prefix) && !strip(build_prefix) &&
-        !strip(journal_prefix) && !strip(step_prefix) && !strip(bar_prefix)) {
+        !strip(journal_prefix) && !strip(step_prefix) && !strip(bar_prefix) &&
+        !(has_hosts && strip(host_prefix))) {
       break;
     }
   }

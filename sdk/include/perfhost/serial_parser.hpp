@@ -10,7 +10,7 @@
 //       apart, each rank gets an object and a scope of its own. May throw Malformed.
 //   void bytes(std::string_view piece, Records<Kernel, Call>&);
 //       The input in pieces that may end anywhere. Records::line() is the line that a piece starts
-//       in; give each Call its own.
+//       in; give each Call its own. If all lines have colours or prefixes, those are removed.
 // and may have:
 //   void finish(Records<Kernel, Call>&);
 //   static constexpr bool keeps_prefixes = true;
@@ -26,7 +26,9 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <perfhost/detail/parser_base.hpp>
+#include <perfhost/document.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,9 +66,18 @@ struct SerialInstance : ParserInstanceBase<Parser> {
 
   explicit SerialInstance(const perfhost_binder& abi)
       : ParserInstanceBase<Parser>(abi, ReadsLines<Parser> && !KeepsPrefixes<Parser>),
-        setup(construct<Setup>(this->options, this->binder)) {}
+        setup(construct<Setup>(this->options, this->binder)),
+        undecorators(this->input_names.size()) {
+    if constexpr (!ReadsLines<Parser> && !KeepsPrefixes<Parser>) {
+      for (std::size_t input = 0; input < undecorators.size(); ++input) {
+        undecorators[input] =
+            Undecorator::if_needed(this->binder.peek(input, Undecorator::head_bytes));
+      }
+    }
+  }
 
   const Setup setup;
+  std::vector<std::optional<Undecorator>> undecorators;
 };
 
 template <class Parser>
@@ -76,28 +87,40 @@ class SerialWorker {
       : instance_(instance), host_(host), records_(host, instance.binder.added()) {}
 
   const perfhost_host& host() const { return host_; }
-  static int score(std::string_view head) { return Parser::score(head); }
+  static int score(std::string_view head) {
+    if constexpr (!ReadsLines<Parser> && !KeepsPrefixes<Parser>) {
+      if (Undecorator::if_needed(head)) {
+        return Parser::score(undecorated(head.substr(0, most_undecorated_head)));
+      }
+    }
+    return Parser::score(head);
+  }
 
   std::int64_t parse(const perfhost_chunk& chunk) {
     input_ = static_cast<std::size_t>(chunk.input);
     const std::string_view bytes(chunk.bytes.data, chunk.bytes.size);
     if constexpr (ReadsLines<Parser>) {
+      const Prefixes& prefixes = instance_.prefixes[input_];
       LineCutter lines(bytes);
       for (std::string_view line; lines.next(line);) {
         records_.set_line(chunk.first_line + lines.count() - 1);
-        const Origin origin = KeepsPrefixes<Parser> ? Origin{} : strip_prefixes(line);
-        Parser& parser = parser_for(instance_.scope_of(origin, input_));
+        const Origin origin = KeepsPrefixes<Parser> ? Origin{} : prefixes.strip(line);
+        Parser& parser = parser_for(prefixes.scope_of(origin));
         records_.catching(line, [&] { parser.line(line, records_); });
       }
     } else {
+      if (sessions_.empty()) undecorator_ = instance_.undecorators[input_];
       records_.set_line(chunk.first_line);
-      parser_for("").bytes(bytes, records_);
+      undecorator_ ? give_plain(undecorator_->read(bytes)) : parser_for("").bytes(bytes, records_);
     }
     records_.flush();
     return 0;
   }
 
   void finish() {
+    if constexpr (!ReadsLines<Parser>) {
+      if (undecorator_) give_plain(undecorator_->finish());
+    }
     if constexpr (
         requires { &Parser::finish; } || requires(Parser parser) { parser.finish(records_); }) {
       for (const auto& session : sessions_) {
@@ -110,6 +133,7 @@ class SerialWorker {
 
  private:
   static constexpr std::size_t most_origins = 65536;
+  static constexpr std::size_t most_undecorated_head = std::size_t{1} << 20U;
 
   struct Session {
     Session(std::string name, const SerialInstance<Parser>& instance, const Input& input)
@@ -118,6 +142,11 @@ class SerialWorker {
     std::string origin;
     Parser parser;
   };
+
+  void give_plain(std::string_view bytes) {
+    undecorator_->check();
+    parser_for("").bytes(bytes, records_);
+  }
 
   Parser& parser_for(const std::string& origin) {
     if (current_ != nullptr && current_->origin == origin) return current_->parser;
@@ -141,6 +170,7 @@ class SerialWorker {
   std::vector<std::unique_ptr<Session>> sessions_;  // in order of appearance
   std::map<std::string, Session*> by_origin_;
   Session* current_ = nullptr;
+  std::optional<Undecorator> undecorator_;
 };
 
 }  // namespace detail

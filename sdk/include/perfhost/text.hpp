@@ -84,9 +84,16 @@ inline std::vector<std::string_view> words(std::string_view text) {
 
 inline std::string to_lower(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  const auto to_lower_at = [start = lower.data()](std::size_t at) {
+    start[at] =
+        static_cast<char>(start[at] + (start[at] >= 'A' && start[at] <= 'Z' ? 'a' - 'A' : 0));
+  };
+  constexpr std::size_t block = 16;  // of a fixed size, so that compilers use vectors
+  std::size_t at = 0;
+  for (; at + block <= text.size(); at += block) {
+    for (std::size_t i = 0; i < block; ++i) to_lower_at(at + i);
   }
+  for (; at < text.size(); ++at) to_lower_at(at);
   return lower;
 }
 

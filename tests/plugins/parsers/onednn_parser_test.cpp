@@ -109,6 +109,43 @@ TEST(OnednnParser, WritesOldShapesInCurrentNotation) {
   EXPECT_EQ(table.text(3, "problem"), "b3m4n5k6");
 }
 
+TEST(OnednnParser, LinesThatDifferOnlyInTheirLastFieldAreReadAsIfAlone) {
+  const std::string mds = "src_f32::blocked:abc:f0 wei_bf16::blocked:abc:f0";
+  const Words stems{"dnnl_verbose,exec,cpu,convolution,jit,forward_training," + mds + ",,alg:a,",
+                    "dnnl_verbose,exec,cpu,matmul,ref,undef,,,,",
+                    "dnnl_verbose,exec,cpu,gemm_api,,undef," + mds + ",,",
+                    "onednn_verbose,v1,primitive,error,cpu,"};
+  const Words problems{"mb2_g4ic8oc8_ih1oh1kh1sh1dh0ph0_iw5ow5kw1sw1dw0pw0",
+                       "m2n3k4",
+                       "4x8:8x2:4x2",
+                       "*x8:8x2",
+                       " 2x3:3x4",
+                       "query:f16:1x2",
+                       "",
+                       "5x6:6x7"};
+  const auto records = [](const std::string& log) {
+    const Table table = run(log + good, everything).csv();
+    std::string cells;
+    for (std::size_t row = 0; row + 1 < table.size(); ++row) {
+      for (const std::string& column : table.header()) {
+        if (column != "line" && column != "source") cells += table.text(row, column) + '|';
+      }
+      cells += '\n';
+    }
+    return cells;
+  };
+  for (const std::string& stem : stems) {
+    std::string log;
+    std::string alone;
+    for (const std::string& problem : problems) {
+      log += stem + problem + ",0.5\n";
+      alone += records(stem + problem + ",0.5\n");
+    }
+    EXPECT_NE(alone, "") << stem;
+    EXPECT_EQ(records(log), alone);
+  }
+}
+
 TEST(OnednnParser, DtypeIsThatOfTheMultiply) {
   const auto line = [](const char* start, const char* src, const char* wei, const char* attrs) {
     return exec + fmt::format(

@@ -212,9 +212,9 @@ TEST(RocblasResults, NameAFirstHeaderThatIsJoinedToItsRow) {
 }
 
 TEST(RocblasResults, NeverTakeAnUnknownPrefixForPartOfTheFunction) {
-  const Result result = parse("node01: function," + header + "node01: gemm," + row);
+  const Result result = parse("worker: function," + header + "worker: gemm," + row);
   EXPECT_EQ(result.status, 1);
-  EXPECT_THAT(result.err, HasSubstr("'node01: gemm' is no function"));
+  EXPECT_THAT(result.err, HasSubstr("'worker: gemm' is no function"));
 }
 
 TEST(RocblasPublic, FlopsReproduceTheLoggedSpeed) {

@@ -55,15 +55,14 @@ class DescriptorCache {
 
   /// Notes that a node's descriptor has come again.
   void visit(const Node& node) {
-    successor_of(recent_) = {static_cast<std::uint16_t>(&node - nodes_.data()),
-                                   tag_of(recent_)};
+    successor_of(recent_) = {static_cast<std::uint16_t>(&node - nodes_.data()), tag_of(recent_)};
     recent_ = recent_after(node);
   }
 
   /// Visits the node; null on a miss.
   Node* find(const Key& key) {
     const Entry entry = entry_of(key);
-    if (entry.node == Entry::none) return nullptr;
+    if (entry.tag == 0) return nullptr;
     visit(nodes_[entry.node]);
     return &nodes_[entry.node];
   }
@@ -102,15 +101,14 @@ class DescriptorCache {
   static constexpr std::size_t most_bytes = std::size_t{4} << 20U;
   static constexpr std::size_t cycle = 512;  // clears, after which the full size is tried again
 
-  /// The tag saves a look at a node that is not the one.
+  /// All zeros if unused. The tag saves a look at a node that is not the one.
   struct Entry {
-    static constexpr std::uint16_t none = 0xFFFF;
-    std::uint16_t node = none;
-    std::uint16_t tag = 0;
+    std::uint16_t node;
+    std::uint16_t tag;
   };
 
   static std::uint16_t tag_of(std::uint64_t hashed) {
-    return static_cast<std::uint16_t>(hashed >> 32U);
+    return static_cast<std::uint16_t>((hashed >> 32U) | 1U);
   }
   /// A hash of the last ten descriptors.
   std::uint64_t recent_after(const Node& node) const { return (recent_ << 6U) + node.hash; }
@@ -120,7 +118,7 @@ class DescriptorCache {
   Entry& entry_of(const Key& key) {
     for (std::size_t at = key.hash;; ++at) {
       Entry& entry = entries_[at & (entries_.size() - 1)];
-      if (entry.node == Entry::none) return entry;
+      if (entry.tag == 0) return entry;
       if (entry.tag == tag_of(key.hash) && nodes_[entry.node].context == key.context &&
           nodes_[entry.node].descriptor == key.descriptor)
         return entry;

@@ -38,27 +38,55 @@ using RecordsOf = Records<typename KernelOf<Parser>::Row, typename CallOf<Parser
 template <class Parser>
 using ColumnsOf = All<typename KernelOf<Parser>::Row, typename CallOf<Parser>::Row>;
 
-/// The origin in the prefixes of an input's head, if there is only one. Its lines need no scope
-/// to tell them apart, and so give the same records as they would without a prefix.
+/// What the head of an input tells about the prefixes of its lines.
+struct Prefixes {
+  bool has_hosts = false;
+  /// If there is only one origin, its lines need no scope to tell them apart, and so give the same
+  /// records as they would without a prefix.
+  std::string sole_origin;
+
+  Origin strip(std::string_view& line) const { return strip_prefixes(line, has_hosts); }
+
+  /// What leads the scope of a line's records.
+  std::string scope_of(const Origin& origin) const {
+    std::string name = origin.name();
+    if (name == sole_origin) name.clear();
+    return name;
+  }
+};
+
+/// Whether a record without a prefix comes before any line that names its origin.
 template <class Parser>
-std::string sole_origin(const Binder& binder, std::size_t input) {
+bool starts_unprefixed(std::string_view head) {
+  if constexpr (requires { Parser::markers; }) {
+    LineCutter lines(head);
+    for (std::string_view line; lines.next(line);) {
+      if (Markers<Parser>::start(line)) return true;
+      if (strip_prefixes(line).is_known()) break;
+    }
+  }
+  return false;
+}
+
+template <class Parser>
+Prefixes prefixes_of(const Binder& binder, std::size_t input) {
   constexpr std::size_t first_prefix_within = std::size_t{64} << 10U;
-  std::string sole;
-  for (const std::size_t size :
-       {std::size_t{4} << 10U, first_prefix_within, std::size_t{1} << 20U}) {
+  for (const std::size_t size : {std::size_t{4} << 10U, first_prefix_within}) {
+    if (starts_unprefixed<Parser>(binder.peek(input, size))) return {};
+  }
+  Prefixes found{names_hosts(binder.peek(input, first_prefix_within)), {}};
+  for (const std::size_t size : {first_prefix_within, std::size_t{1} << 20U}) {
     LineCutter lines(binder.peek(input, size));
     for (std::string_view line; lines.next(line);) {
-      if constexpr (requires { Parser::markers; }) {
-        if (sole.empty() && Markers<Parser>::start(line)) return {};  // the log has no prefixes
-      }
-      const Origin origin = strip_prefixes(line);
+      const Origin origin = found.strip(line);
       if (!origin.is_known()) continue;
-      if (!sole.empty() && origin.name() != sole) return {};
-      sole = origin.name();
+      if (!found.sole_origin.empty() && origin.name() != found.sole_origin)
+        return {found.has_hosts, {}};
+      found.sole_origin = origin.name();
     }
-    if (sole.empty() && size == first_prefix_within) break;
+    if (found.sole_origin.empty()) break;
   }
-  return sole;
+  return found;
 }
 
 template <class Parser>
@@ -67,19 +95,12 @@ struct ParserInstanceBase : InstanceBase<Parser> {
     this->binder.template add<ColumnsOf<Parser>>();
     for (std::size_t input = 0; input < this->binder.input_count(); ++input) {
       input_names.push_back(this->binder.input_name(input));
-      sole_origins.push_back(strips_prefixes ? sole_origin<Parser>(this->binder, input) : "");
+      prefixes.push_back(strips_prefixes ? prefixes_of<Parser>(this->binder, input) : Prefixes());
     }
   }
 
-  /// What leads the scope of a line's records.
-  std::string scope_of(const Origin& origin, std::size_t input) const {
-    std::string name = origin.name();
-    if (name == sole_origins[input]) name.clear();
-    return name;
-  }
-
   std::vector<std::string> input_names;
-  std::vector<std::string> sole_origins;
+  std::vector<Prefixes> prefixes;
 };
 
 template <class Parser>
