@@ -1,6 +1,7 @@
 #include "common/trace/reader.hpp"
 
 #include <algorithm>
+#include <perfhost/error.hpp>
 #include <perfhost/text.hpp>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace {
 
 /// Small enough to stay in the cache between being copied and being parsed.
 constexpr std::size_t slice_bytes = 65536;
+constexpr std::size_t most_bytes_before_events = std::size_t{64} << 20U;
 
 std::int64_t count_newlines(std::string_view text) {
   constexpr std::size_t block = 32;  // of a fixed size, so that compilers use vectors
@@ -43,6 +45,9 @@ void Reader::read(std::string_view piece) {
     piece.remove_prefix(slice.size());
     pending_ += slice;
     if (pending_.size() >= awaited_bytes_) drain();
+    if (!has_delivered_ && (bytes_before_events_ += slice.size()) > most_bytes_before_events) {
+      throw Error("the first 64 MiB hold no trace event; is this a trace?");
+    }
   }
 }
 
@@ -143,6 +148,7 @@ bool Reader::seek_event(std::string_view& text) {
 }
 
 void Reader::deliver(Decoder::Verdict verdict, const char* at) {
+  has_delivered_ = true;
   switch (verdict) {
     case Decoder::Verdict::complete:
       event_.line = line_at(at);

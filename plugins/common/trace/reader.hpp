@@ -51,6 +51,8 @@ class Reader {
 
   Place place_ = Place::envelope;
   bool has_events_ = false;
+  bool has_delivered_ = false;
+  std::size_t bytes_before_events_ = 0;
   bool is_bare_ = false;
   char previous_ = 0;  // in a broken event; not white space
 };

@@ -1,10 +1,9 @@
 #include "matching.hpp"
 
 #include <algorithm>
+#include <perfhost/error.hpp>
 #include <perfhost/text.hpp>
 #include <unordered_map>
-
-#include "common/text/text.hpp"
 
 namespace perfhost::matching {
 namespace {
@@ -15,36 +14,70 @@ bool types_conflict(const Problem& a, const Problem& b) {
   });
 }
 
-/// Types that are known to be equal count first, then shared words.
-std::pair<std::size_t, std::size_t> likeness(const Problem& measurement, const Problem& call) {
-  std::pair<std::size_t, std::size_t> shared;
-  for (std::size_t i = 0; i < call.types.size(); ++i) {
-    if (!call.types[i].empty() && call.types[i] == measurement.types[i]) ++shared.first;
-  }
-  const auto known = words(measurement.variant);
-  for (const std::string_view word : words(call.variant)) {
-    if (is_among(word, known)) ++shared.second;
-  }
-  return shared;
-}
+/// Each call is tried against each result of its problem, so a bound keeps the time linear.
+constexpr std::size_t most_rivals = 10000;
 
-/// The first of the `candidates` that are most like the call. The others go into `ties`.
-std::optional<std::size_t> best_fit(const Problem& call, const std::vector<Problem>& measurements,
-                                    const std::vector<std::size_t>& candidates,
-                                    std::vector<std::size_t>& ties) {
-  std::vector<std::size_t> best;
-  std::pair<std::size_t, std::size_t> most;
-  for (const std::size_t candidate : candidates) {
-    if (types_conflict(measurements[candidate], call)) continue;
-    const auto shared = likeness(measurements[candidate], call);
-    if (shared > most) best.clear();
-    if (shared >= most) best.push_back(candidate);
-    most = std::max(most, shared);
+/// The measurements of one problem.
+class Rivals {
+ public:
+  void add(std::size_t index, const Problem& measurement) {
+    if (members_.size() == most_rivals) {
+      throw Error("over 10,000 results are of the problem " + in_quotes(measurement.key) +
+                  "; keep the best of each variant with aggregate first");
+    }
+    const auto kind = std::ranges::find(kinds_, measurement.types, &Problem::types);
+    const std::size_t place = members_.size();
+    members_.push_back({index, static_cast<std::size_t>(kind - kinds_.begin())});
+    if (kind == kinds_.end()) kinds_.push_back({.types = measurement.types});
+    for (const std::string_view word : words(measurement.variant)) {
+      std::vector<std::size_t>& holders = holders_[word];
+      if (holders.empty() || holders.back() != place) holders.push_back(place);
+    }
   }
-  if (best.empty()) return std::nullopt;
-  ties.insert(ties.end(), best.begin() + 1, best.end());
-  return best.front();
-}
+
+  /// Those most like the call: types that are known to be equal count first, then shared words.
+  std::vector<std::size_t> best_for(const Problem& call) const {
+    std::vector<std::optional<std::size_t>> equal_types;
+    for (const Problem& kind : kinds_) equal_types.push_back(count_equal_types(kind, call));
+    std::vector<std::size_t> shared_words(members_.size());
+    for (const std::string_view word : words(call.variant)) {
+      const auto found = holders_.find(word);
+      if (found == holders_.end()) continue;
+      for (const std::size_t place : found->second) ++shared_words[place];
+    }
+    std::vector<std::size_t> best;
+    std::pair<std::size_t, std::size_t> most;
+    for (std::size_t place = 0; place < members_.size(); ++place) {
+      const auto [index, kind] = members_[place];
+      if (!equal_types[kind]) continue;
+      const std::pair likeness(*equal_types[kind], shared_words[place]);
+      if (likeness > most) best.clear();
+      if (likeness >= most) best.push_back(index);
+      most = std::max(most, likeness);
+    }
+    return best;
+  }
+
+ private:
+  struct Member {
+    std::size_t index;  // among all measurements
+    std::size_t kind;
+  };
+
+  /// Nothing if some conflict.
+  static std::optional<std::size_t> count_equal_types(const Problem& a, const Problem& b) {
+    if (types_conflict(a, b)) return std::nullopt;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < a.types.size(); ++i) {
+      if (!a.types[i].empty() && a.types[i] == b.types[i]) ++count;
+    }
+    return count;
+  }
+
+  std::vector<Member> members_;
+  std::vector<Problem> kinds_;  // the distinct sets of types
+  std::unordered_map<std::string_view, std::vector<std::size_t>> holders_;  // of each word
+};
 
 bool have_mixed_types(const std::vector<std::size_t>& chosen, const std::vector<Problem>& calls) {
   Problem known;
@@ -60,15 +93,21 @@ bool have_mixed_types(const std::vector<std::size_t>& chosen, const std::vector<
 }  // namespace
 
 Assignment assign(const std::vector<Problem>& measurements, const std::vector<Problem>& calls) {
-  std::unordered_map<std::string_view, std::vector<std::size_t>> by_key;
-  for (std::size_t i = 0; i < measurements.size(); ++i) by_key[measurements[i].key].push_back(i);
+  std::unordered_map<std::string_view, Rivals> by_key;
+  for (std::size_t i = 0; i < measurements.size(); ++i)
+    by_key[measurements[i].key].add(i, measurements[i]);
 
   Assignment assignment{.calls_of = std::vector<std::vector<std::size_t>>(measurements.size()),
                         .is_ambiguous = std::vector<bool>(measurements.size())};
   std::vector<std::size_t> ties;
+  std::vector<bool> has_tied(measurements.size());
   for (std::size_t call = 0; call < calls.size(); ++call) {
-    const auto fit = best_fit(calls[call], measurements, by_key[calls[call].key], ties);
-    (fit ? assignment.calls_of[*fit] : assignment.unmeasured).push_back(call);
+    const std::vector<std::size_t> best = by_key[calls[call].key].best_for(calls[call]);
+    (best.empty() ? assignment.unmeasured : assignment.calls_of[best.front()]).push_back(call);
+    for (std::size_t i = 1; i < best.size(); ++i) {
+      if (!has_tied[best[i]]) ties.push_back(best[i]);
+      has_tied[best[i]] = true;
+    }
   }
   for (const std::size_t tie : ties) {
     if (!assignment.passed_over && assignment.calls_of[tie].empty()) assignment.passed_over = tie;

@@ -49,4 +49,20 @@ TEST(MatchCalls, NeedsTwoInputs) {
   EXPECT_THAT(result.err, HasSubstr("two inputs"));
 }
 
+TEST(MatchCalls, TellsApartThousandsOfVariantsUpToItsLimit) {
+  std::string results;
+  std::string calls;
+  Words expected;
+  for (int lda = 1; lda <= 10000; ++lda) {
+    const std::string problem = "a,f32,beta=0 lda=" + std::to_string(lda) + ',';
+    results += problem + "1\n";
+    expected.push_back(lda % 500 == 0 ? std::to_string(lda) : "");
+    if (lda % 500 == 0) calls += problem + expected.back() + '\n';
+  }
+  EXPECT_EQ(match(results, calls).csv().column("calls"), expected);
+  const Result refused = match(results + "a,f32,lda=0,1\n", calls);
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.err, HasSubstr("over 10,000 results are of the problem 'a'"));
+}
+
 }  // namespace perfhost::test::match_calls_test
