@@ -5,6 +5,10 @@ foreach(name c_parser c_scale c_count_sink)
   target_include_directories(${name} BEFORE PRIVATE v1/include)
 endforeach()
 
+add_executable(c_program v1/c_program.c)
+target_include_directories(c_program BEFORE PRIVATE v1/include)
+target_link_libraries(c_program PRIVATE libperfhost)
+
 add_library(frozen_layout OBJECT v1/layout.c)
 target_include_directories(frozen_layout PRIVATE v1/include)
 target_compile_definitions(frozen_layout PRIVATE FROZEN)

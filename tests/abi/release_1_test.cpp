@@ -76,4 +76,14 @@ TEST(Release1, TheSqliteLayoutIsUnchanged) {
   EXPECT_EQ(layout("new.db"), layout("old.db"));
 }
 
+TEST(Release1, AProgramThatLinksTheLibraryRuns) {
+  const Folder folder;
+  folder.write("a.csv", "op,time_ms\nreorder,1\nmatmul,5\nreorder,2\n");
+  folder.write("empty.csv", "");
+  const std::string program = build_path("tests/bin/c_program");
+  EXPECT_EQ(folder.shell(program + " a.csv").out, "matmul 1\nreorder 2\n");
+  EXPECT_THAT(folder.shell(program + " empty.csv").out,
+              testing::StartsWith("3 empty.csv is empty"));
+}
+
 }  // namespace perfhost::test::release_1_test
