@@ -152,6 +152,8 @@ class TestOnOneCluster:
         (tmp_path / "a.log").unlink()
         with pytest.raises(perfhost.NoRecordsError, match=r"b\.log"):
             perfhost.dask.run("summary", tmp_path)
+        with pytest.raises(perfhost.NoRecordsError, match=r"b\.log"):
+            perfhost.dask.read(tmp_path)
 
     @pytest.mark.parametrize(
         ("pipeline", "parameters", "message"),

@@ -76,6 +76,8 @@ def run(
         frame = dask.dataframe.from_pandas(merged.to_pandas(), npartitions=1, sort=False)
         _tell(merged.diagnostics)
     else:
+        if all(part.may_be_empty for part in plan.parts):
+            compute(delayed(_require_records)([part.request for part in plan.parts]))
         meta = arrow_to_pandas(plan.schema.empty_table())
         frame = dask.dataframe.from_map(_read_frame, plan.parts, meta=meta, label="perfhost-read")
     return frame
@@ -263,6 +265,19 @@ def _attempt(part: _Part, consume: Callable[[Result], pyarrow.Table | None]) -> 
         return _Outcome([warning], has_records=False)
     table = consume(result)
     return _Outcome([_seen_from_afar(told) for told in result.diagnostics], table=table)
+
+
+def _require_records(requests: Iterable[Request]) -> None:
+    """Reads only until it meets a record."""
+    faults = []
+    for request in requests:
+        try:
+            Result(request)
+        except NoRecordsError as error:
+            faults.append(str(error))
+        else:
+            return
+    raise NoRecordsError("\n".join(faults))
 
 
 def _seen_from_afar(diagnostic: Diagnostic) -> Diagnostic:
