@@ -14,7 +14,7 @@ namespace perfhost::host {
 namespace {
 
 constexpr std::size_t kept_head_bytes = 4096;
-constexpr std::int64_t least_mapped_bytes = std::int64_t{128} << 10U;
+constexpr std::int64_t least_mapped_bytes = std::int64_t{1} << 20U;
 
 bool starts_encoded(const File& file) {
   std::array<char, 16> start{};

@@ -190,9 +190,9 @@ class Bench:
 
     def memory(self) -> None:
         log, summary = shlex.quote(str(self.inputs.plain())), self.script("summary", "-")
-        once, tenfold = (
-            peak_megabytes(f"cat {f'{log} ' * copies} | measured {summary}") for copies in (1, 10)
-        )
+        # The peak is reached when a thread stalls, so both sizes get the same time for that.
+        once = max(peak_megabytes(f"cat {log} | measured {summary}") for _ in range(10))
+        tenfold = peak_megabytes(f"cat {f'{log} ' * 10} | measured {summary}")
         measured = f"{once:.0f} MB resident, and {tenfold:.0f} MB for ten times the input"
         row("`summary`, piped", measured, "under 100 MB, the same", tenfold < min(100, 1.1 * once))
 

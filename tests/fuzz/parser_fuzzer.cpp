@@ -62,18 +62,20 @@ struct Subject {
         }
       }
     };
-    ParserWorker worker(instance, no_data);
+    std::optional<ParserWorker> worker;
     std::string state;
     std::int64_t line = 1;
     for (const std::string_view part : {bytes.substr(0, border), bytes.substr(border)}) {
       if (part.empty()) continue;
       const std::vector<char> chunk(part.begin(), part.end());  // so that reading past it shows
-      const Parsed parsed = worker.parse({chunk.data(), chunk.size()}, state, line, 0);
+      // A new worker knows nothing of the kernels that the last one described.
+      if (!worker || instance.plugin.has_flag(PERFHOST_PARALLEL)) worker.emplace(instance, no_data);
+      const Parsed parsed = worker->parse({chunk.data(), chunk.size()}, state, line, 0);
       for (const Batch& batch : parsed.batches) keep(batch);
       state = parsed.notes.state.value_or(state);
       line += std::count(part.begin(), part.end(), '\n');
     }
-    worker.finish(keep);
+    if (worker) worker->finish(keep);
     return values;
   }
 };

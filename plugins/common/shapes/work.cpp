@@ -6,9 +6,7 @@
 
 namespace perfhost::shapes {
 
-void Uncountable::throw_too_large() {
-  throw Uncountable("is so large that its products overflow");
-}
+void Uncountable::throw_too_large() { throw Uncountable("is so large that its products overflow"); }
 
 std::int64_t size_of(const Keyed& keyed, std::string_view key, std::optional<std::int64_t> absent) {
   const std::int64_t size = keyed.find(key).value_or(absent.value_or(-1));

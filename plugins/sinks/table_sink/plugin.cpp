@@ -150,7 +150,9 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     const Cells times = batch[time_ms_ != no_column ? time_ms_ : total_ms_];
     std::vector<Weights> weights(end - first);
     for (std::size_t row = first; row < end; ++row) {
-      const auto number = [&](const Cells& cells) { return cells.is_null(row) ? 0 : cells.real(row); };
+      const auto number = [&](const Cells& cells) {
+        return cells.is_null(row) ? 0 : cells.real(row);
+      };
       const double calls = calls_ == no_column ? 1 : number(counts);
       weights[row - first] = {calls, number(times) * (time_ms_ != no_column ? calls : 1)};
     }

@@ -4,7 +4,8 @@
 
 namespace perfhost::table {
 
-[[gnu::flatten]] void Totals::add(const Batch& batch, std::size_t first, std::span<const Weights> weights) {
+[[gnu::flatten]] void Totals::add(const Batch& batch, std::size_t first,
+                                  std::span<const Weights> weights) {
   rows_ += weights.size();
   for (const Weights& of_row : weights) calls_ += of_row.calls;
   for (std::size_t i = 0; i < sums_.size(); ++i) {

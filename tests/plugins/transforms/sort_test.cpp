@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -54,6 +56,26 @@ TEST(Sort, KeepsTheRightRecordsWhileItLetsGoOfOthers) {
   const Result result = folder.perfhost({"run", "p.toml", folder.write("in.csv", csv)}, {},
                                         {"PERFHOST_CHUNK_BYTES=20000"});
   EXPECT_EQ(result.csv().column("id"), expected);
+}
+
+TEST(Sort, OrdersTextAndBreaksTiesAcrossBatches) {
+  std::vector<std::tuple<double, std::string, int>> rows;
+  std::string csv = "weight,label,id\n";
+  for (int id = 0; id < 40000; ++id) {
+    const auto& [weight, label, same] =
+        rows.emplace_back((id * 7919 % 50) + 0.5, "a long start " + std::to_string(id % 7), id);
+    csv += fmt::format("{},{},{}\n", weight, label, id);
+  }
+  std::ranges::sort(rows);
+  std::string expected = "weight,label,id\n";
+  for (const auto& [weight, label, id] : rows)
+    expected += fmt::format("{},{},{}\n", weight, label, id);
+  const Folder folder;
+  folder.write("p.toml", stage("csv_parser") + stage("sort", "by = ['weight', 'label']") +
+                             stage("csv_sink", "columns = ['weight', 'label', 'id']"));
+  const Result result = folder.perfhost({"run", "p.toml", folder.write("in.csv", csv)}, {},
+                                        {"PERFHOST_CHUNK_BYTES=20000"});
+  EXPECT_TRUE(result.out == expected) << result.err;
 }
 
 }  // namespace perfhost::test::sort_test
