@@ -82,4 +82,12 @@ TEST(Summary, FitsEightyColumnsOnEverySample) {
   }
 }
 
+TEST(Summary, TheMeanOfTheTotalIsOverTheTimedCalls) {
+  const std::string table = "op,name,calls,time_ms\nx,a,10,1\nx,b,10,\ny,c,10,3\n";
+  for (const char* by : {"op", "name"}) {
+    const Result result = Folder().perfhost({"run", "summary", "-", "--by", by}, table);
+    EXPECT_THAT(result.out, testing::EndsWith(" 2.00 ms\n")) << result.out;
+  }
+}
+
 }  // namespace perfhost::test::summary_test

@@ -83,6 +83,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     calls_ = read("calls", true);
     time_ms_ = read("time_ms", true);
     total_ms_ = read("total_ms", true);
+    untimed_calls_ = read("untimed_calls", true);
   }
 
   void consume(const Batch& batch) {
@@ -147,6 +148,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
 
   std::vector<Weights> weights_of(const Batch& batch, std::size_t first, std::size_t end) const {
     const Cells counts = batch[calls_];
+    const Cells untimed = batch[untimed_calls_];
     const Cells times = batch[time_ms_ != no_column ? time_ms_ : total_ms_];
     std::vector<Weights> weights(end - first);
     for (std::size_t row = first; row < end; ++row) {
@@ -154,7 +156,9 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
         return cells.is_null(row) ? 0 : cells.real(row);
       };
       const double calls = calls_ == no_column ? 1 : number(counts);
-      weights[row - first] = {calls, number(times) * (time_ms_ != no_column ? calls : 1)};
+      const double timed_calls = calls - number(untimed);
+      weights[row - first] = {calls, timed_calls,
+                              number(times) * (time_ms_ != no_column ? timed_calls : 1)};
     }
     return weights;
   }
@@ -218,6 +222,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   std::size_t calls_ = no_column;
   std::size_t time_ms_ = no_column;
   std::size_t total_ms_ = no_column;
+  std::size_t untimed_calls_ = no_column;
   std::vector<Part> parts_;  // in order of appearance
   std::map<Key, std::size_t> places_;
   bool events_differ_ = false;

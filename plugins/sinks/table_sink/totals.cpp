@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace perfhost::table {
+namespace {
+
+bool is_mean_time(const Field& field) { return field.name == "time_ms" || field.name == "mean_ms"; }
+
+}  // namespace
 
 [[gnu::flatten]] void Totals::add(const Batch& batch, std::size_t first,
                                   std::span<const Weights> weights) {
@@ -12,25 +17,27 @@ namespace perfhost::table {
     const auto& [field, index] = (*columns_)[i];
     if (field.fold == Fold::same || !is_number(field.type)) continue;
     const Cells cells = batch[index];
+    const auto weight_of = [fold = field.fold, is_time = is_mean_time(field)](const Weights& row) {
+      if (fold == Fold::mean) return is_time ? row.timed_calls : row.calls;
+      return fold == Fold::rate ? row.time : 1;
+    };
     Sum sum = sums_[i];
     for (std::size_t row = first; row < first + weights.size(); ++row) {
-      if (!cells.is_null(row)) sum.add(cells.real(row), field.fold, weights[row - first]);
+      if (!cells.is_null(row))
+        sum.add(cells.real(row), field.fold, weight_of(weights[row - first]));
     }
     sums_[i] = sum;
   }
 }
 
-void Totals::Sum::add(double more, Fold fold, const Weights& weights) {
-  const auto add_weighted = [&](double by) {
-    value = value.value_or(0) + (more * by);
-    weight += by;
-  };
-  switch (fold) {
-    case Fold::min: value = std::min(value.value_or(more), more); break;
-    case Fold::max: value = std::max(value.value_or(more), more); break;
-    case Fold::mean: add_weighted(weights.calls); break;
-    case Fold::rate: add_weighted(weights.time); break;
-    default: add_weighted(1);
+void Totals::Sum::add(double more, Fold fold, double its_weight) {
+  if (fold == Fold::min) {
+    value = std::min(value.value_or(more), more);
+  } else if (fold == Fold::max) {
+    value = std::max(value.value_or(more), more);
+  } else {
+    value = value.value_or(0) + (more * its_weight);
+    weight += its_weight;
   }
 }
 
@@ -39,7 +46,7 @@ Value Totals::value(std::size_t column) const {
   const Sum& sum = sums_[column];
   if (!sum.value || (field.fold != Fold::mean && field.fold != Fold::rate)) return Value(sum.value);
   // As in aggregate: work is spread over all calls, so that its product with `calls` is the total.
-  const double weight = field.fold == Fold::mean && field.name != "time_ms" ? calls_ : sum.weight;
+  const double weight = field.fold == Fold::mean && !is_mean_time(field) ? calls_ : sum.weight;
   return weight > 0 ? Value(*sum.value / weight) : Value();
 }
 

@@ -14,6 +14,7 @@ namespace perfhost::table {
 /// What a record counts for in a mean, and in a rate.
 struct Weights {
   double calls = 1;
+  double timed_calls = 1;
   double time = 0;
 };
 
@@ -35,7 +36,7 @@ class Totals {
     std::optional<double> value;
     double weight = 0;
 
-    void add(double more, Fold fold, const Weights& weights);
+    void add(double more, Fold fold, double its_weight);
   };
 
   const std::vector<exporting::Chosen>* columns_;
