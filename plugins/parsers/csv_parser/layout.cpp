@@ -215,16 +215,28 @@ void settle_unit(Layout& layout, std::size_t index, const Evidence& cells, const
   }
 }
 
-/// Why the header is not as its program printed it; empty if it is. Colours and prefixes that not
-/// all lines share would end up in the first and last columns.
+/// What two rows both start with, digits aside, as far as it ends as a prefix does.
+std::string_view shared_prefix(std::string_view header, std::string_view row, char delimiter) {
+  std::size_t end = 0;
+  for (std::size_t at = 0; at < std::min(header.size(), row.size()); ++at) {
+    const char c = header[at];
+    if (c == delimiter || c == '"' || (c != row[at] && !(is_digit(c) && is_digit(row[at])))) break;
+    if (c == ':' || c == ']' || c == '|') end = at + 1;
+  }
+  return header.substr(0, end);
+}
+
+/// Why the header is not as its program printed it; empty if it is. Colours and prefixes that the
+/// SDK has not removed would end up in the first and last columns.
 std::string decoration_of(std::string_view head, const HeaderRow& header) {
   Row row(header.delimiter);
   while (row.read(head, true) && row.line() < header.line) {
   }
   const std::string_view raw = trim(row.raw().substr(0, row.raw().find_first_of("\r\n")));
-  const bool is_cleaned = any_line(raw, [&](std::string_view line) { return line != raw; });
   // `name | time` looks like a line of docker compose.
-  if (!is_cleaned || (header.delimiter == '|' && !contains(raw, "\x1b"))) return {};
+  const bool is_cleaned = any_line(raw, [&](std::string_view line) { return line != raw; }) &&
+                          (header.delimiter != '|' || contains(raw, "\x1b"));
+  if (!is_cleaned && shared_prefix(raw, trim(head), header.delimiter).empty()) return {};
   return fmt::format(
       "the header {} has colour codes or a launcher's prefix; remove them from each line",
       in_quotes(raw));

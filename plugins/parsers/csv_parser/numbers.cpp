@@ -70,7 +70,7 @@ std::optional<TimeUnit> time_unit(std::string_view word) {
       {"s", 3},        {"sec", 3},          {"seconds", 3},       {"ms", 0},
       {"msec", 0},     {"milliseconds", 0}, {"us", -3},           {"\u00B5s", -3},
       {"\u03BCs", -3}, {"usec", -3},        {"microseconds", -3}, {"ns", -6},
-      {"nsec", -6},    {"nanoseconds", -6}};
+      {"nsec", -6},    {"\xB5s", -3},       {"nanoseconds", -6}};
   for (const auto& [name, exponent] : units) {
     if (word == name) return TimeUnit{exponent};
   }

@@ -5,6 +5,7 @@
 #include <perfhost/parser.hpp>
 
 #include "common/csv/cell.hpp"
+#include "common/text/text.hpp"
 #include "layout.hpp"
 #include "names.hpp"
 #include "row.hpp"
@@ -166,7 +167,11 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
   }
 
   void finish(Out& records) {
+    const bool lacks_newline = !trim(pending_).empty() && !pending_.ends_with('\r');
     read_rows(true, records);
+    if (lacks_newline) {
+      records.warn_at(row_.line(), "the last line has no newline, so it may be cut short");
+    }
     for (const std::string& assumption : layout_.assumptions) records.note(assumption);
   }
 
@@ -183,10 +188,21 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
       try {
         add_record(records);
       } catch (const Malformed& fault) {
+        refuse_another_header();
         records.malformed(fault.what(), fault.detail(), row_.line());
       }
     }
     pending_.erase(0, pending_.size() - rest.size());
+  }
+
+  /// Its rows would be read under the first one's names and units.
+  void refuse_another_header() const {
+    const auto is_heading = [](const Cell& cell) {
+      return !record_column(cell.text).empty() || names_a_time(cell.text);
+    };
+    if (std::ranges::count_if(row_.cells(), is_heading) < 2) return;
+    throw Error(fmt::format("line {} is the header of another table; put each in a file of its own",
+                            row_.line()));
   }
 
   const char* reason_to_skip(const Out& records) const {
@@ -197,9 +213,11 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
         std::ranges::equal(header.headings, row_.cells(), {}, {}, &Cell::text)) {
       return "header";
     }
-    const std::string_view first = row_.cells().front().text;
+    std::string_view first = row_.cells().front().text;
     if (row_.cells().size() == 1 && header.filled > 1 && first.starts_with('#')) return "comment";
-    if (may_have_total_ && (first == "Total" || first == "TOTAL" || first == "Grand Total")) {
+    consume_suffix(first, ":");
+    if (may_have_total_ &&
+        (first == "Total" || first == "Totals" || first == "TOTAL" || first == "Grand Total")) {
       records.warn_at(row_.line(), "left out a row of totals, which would count twice", "total");
       return "total";
     }
@@ -216,6 +234,9 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
       throw Malformed("wrong number of cells",
                       fmt::format("{} cells under {} headings: {}", row_.cells().size(),
                                   columns.size(), in_quotes(row_.raw())));
+    }
+    if (contains(row_.raw(), "\x1b[")) {
+      records.warn_at(row_.line(), "a row has colour codes, which are kept as text", "colours");
     }
     values_.clear();
     for (std::size_t i = 0; i < columns.size(); ++i) {

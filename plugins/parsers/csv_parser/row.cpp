@@ -11,6 +11,7 @@ bool Row::read(std::string_view& text, bool complete) {
   joined_.clear();
   unclosed_ = false;
   std::string_view rest = text;
+  consume(rest, "\xEF\xBB\xBF");  // a UTF-8 mark, where files were joined
   do {
     cells_.push_back(read_cell(rest));
   } while (consume(rest, {&delimiter_, 1}));
