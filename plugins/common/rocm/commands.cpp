@@ -1,9 +1,12 @@
 #include "common/rocm/commands.hpp"
 
+#include <algorithm>
 #include <perfhost/error.hpp>
 #include <perfhost/number.hpp>
 #include <perfhost/prefix.hpp>
 #include <perfhost/text.hpp>
+#include <span>
+#include <utility>
 
 namespace perfhost::rocm {
 namespace {
@@ -21,14 +24,27 @@ bool ends_with_count(std::string_view text) {
   return before.ends_with(' ') && to_int(last).has_value();
 }
 
+/// A count that follows other text, such as a progress bar. `uniq` pads it to seven columns.
+std::int64_t count_before(std::string_view line, std::string_view marker) {
+  constexpr std::size_t width = 7;
+  const std::size_t space = line.rfind(' ', line.find(marker));
+  if (space == std::string_view::npos || space < width) return 1;
+  const std::string_view padded = line.substr(space - width, width);
+  const bool is_count = padded.starts_with("  ") && is_digit(padded.back()) && to_int(trim(padded));
+  return is_count ? to_size("the count", trim(padded)) : 1;
+}
+
 }  // namespace
 
 std::int64_t consume_count(std::string_view& line, std::string_view marker) {
   std::string_view rest = trim(line);
   const std::string_view digits = consume_while(rest, is_digit);
-  if (digits.empty() || consume_while(rest, is_space).empty()) return 1;
+  const bool is_line_number = line.starts_with(' ') && rest.starts_with('\t');  // of `cat -n`
+  if (digits.empty() || is_line_number || consume_while(rest, is_space).empty())
+    return count_before(line, marker);
   strip_prefixes(rest);
-  if (!contains(line.starts_with(' ') ? rest : cut(rest, ' ').before, marker)) return 1;
+  if (!contains(line.starts_with(' ') ? rest : cut(rest, ' ').before, marker))
+    return count_before(line, marker);
   line = rest;
   return to_size("the count", digits);
 }
@@ -83,6 +99,21 @@ Arguments parse_mapping(std::string_view text, FlagName name_of) {
     arguments.add(name_of(unquoted(name)), unquoted(value));
   }
   return arguments;
+}
+
+bool Script::is_wrapped(std::string_view line) {
+  const bool is_command = contains(line, program_);
+  if (!std::exchange(follows_command_, is_command) || is_command) return false;
+  const std::vector<std::string_view> all = words(line);
+  const auto is_name = [](std::string_view word) {
+    return is_flag(word) && is_letter(word.back());
+  };
+  if (std::ranges::none_of(std::span(all).first(std::min<std::size_t>(all.size(), 3)), is_name))
+    return false;
+  const bool may_be_another_program =
+      contains(line, "/") || contains(line, ".py") ||
+      (std::ranges::all_of(all.front(), is_letter) && std::ranges::count_if(all, is_name) < 4);
+  return !may_be_another_program;
 }
 
 void Script::finish() const {

@@ -42,7 +42,14 @@ class Script {
   /// What there is to read, valid until the next call. Other lines are accounted for.
   std::optional<std::string_view> read(std::string_view line, auto& records) {
     const auto whole = join(line);
-    if (whole && !trim(*whole).starts_with('#')) return whole;
+    const bool is_comment = whole && trim(*whole).starts_with('#');
+    if (whole && !is_comment && is_wrapped(*whole)) {
+      records.malformed("wrapped command",
+                        "the command above was read without these flags; join the lines, or record "
+                        "the log again without wrapping");
+      return std::nullopt;
+    }
+    if (whole && !is_comment) return whole;
     records.skip(whole ? "comment" : "continued");
     return std::nullopt;
   }
@@ -53,10 +60,13 @@ class Script {
 
  private:
   std::optional<std::string_view> join(std::string_view line);
+  /// Whether the line has the flags that a console has moved off the command above.
+  bool is_wrapped(std::string_view line);
 
   std::string_view program_;
   std::string text_;
   bool is_open_ = false;
+  bool follows_command_ = false;
 };
 
 }  // namespace perfhost::rocm
