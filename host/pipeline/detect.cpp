@@ -33,6 +33,10 @@ Claim best_claim(std::string_view head, const std::vector<const Plugin*>& parser
   return best;
 }
 
+bool is_endless_line(std::string_view head) {
+  return head.size() == limits::line_bytes && !contains(head, "\n");
+}
+
 }  // namespace
 
 const Plugin& detect_parser(Source& source, Catalog& catalog) {
@@ -44,9 +48,14 @@ const Plugin& detect_parser(Source& source, Catalog& catalog) {
     const bool is_settled = best.score > weak_score || (best.score > 0 && size >= weak_head_bytes);
     if (is_settled || head.size() < size) break;
   }
-  const std::string_view start = source.peek(first_head_bytes);
+  const std::string start(source.peek(first_head_bytes));
   if (best.score <= weak_score && (start.empty() || is_binary(start))) {
     throw NothingToRead(characterise(start) + ", so it gives no records");
+  }
+  if (best.parsers.empty() && is_endless_line(source.peek(limits::line_bytes))) {
+    throw InputFailure(
+        fmt::format("its first line is longer than the limit of {} MiB; is this a log?",
+                    limits::line_bytes >> 20U));
   }
   if (best.parsers.empty()) {
     throw NothingToRead(characterise(start) +

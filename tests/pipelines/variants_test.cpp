@@ -92,7 +92,17 @@ const Forms console_forms{
        return std::string(5000, '\n') + each_line("[0] {0}\n")(text);
      }},
     {"srun", each_line(" 0: {0}\n")},
-    {"pdsh", each_line("node01: {0}\n")},
+    {"pdsh", each_line("GPU_node01: {0}\n")},
+    {"mpirun, timestamps", each_line("Thu Jan  2 03:04:05 2025<stdout>:{0}\n")},
+    {"mpirun, timestamps and tags", each_line("Thu Jan  2 03:04:05 2025[1,0]<stdout>:{0}\n")},
+    {"mpirun 5", each_line("[Thu Jan  2 03:04:05 2025][1,0][node01:4000]<stdout>: {0}\n")},
+    {"ray", each_line("(MapWorker(MapBatches(Predict)) pid=100) {0}\n")},
+    {"buildkite", each_line("\x1b_bk;t=1700000000000\a{0}\n")},
+    {"journalctl, iso", each_line("2025-01-02T03:04:05+0000 host python3.11[100]: {0}\n")},
+    {"docker compose, attached",
+     [](const std::string& text) {
+       return "Attaching to web-1\n" + each_line("web-1  | {0}\n")(text);
+     }},
     {"torchrun", each_line("[default0]:{0}\n")},
     {"docker compose", each_line("web-1  | {0}\n")},
     {"docker json",
@@ -107,6 +117,8 @@ const Forms console_forms{
     {"gitlab", each_line("2025-01-01T10:00:00.123456Z 01O {0}\n")},
     {"jenkins", each_line("[2025-01-01T10:00:00.123Z] {0}\n")},
     {"prefixes on the program's lines", each_line("{0}\n[rank0]: loss 0.5\n[rank1]: loss 0.6\n")},
+    {"a mark on each line", each_line("\xEF\xBB\xBF{0}\n")},
+    {"progress counter", each_line("\rtrain: 9it [00:01,  7.10it/s]{0}\n")},
     {"progress bar", each_line("\r 45%|##   | 9/20 [00:01<00:01,  7.10it/s]{0}\n")}};
 
 /// Each record as one text, without the columns that say where it stood.
@@ -213,8 +225,55 @@ TEST_P(ConsoleVariants, InterleavedRanksAreScopes) {
   }
 }
 
+TEST_P(ConsoleVariants, NestedPrefixesAndProgressBarsKeepProcessesApart) {
+  using Case = std::pair<const char*, Words>;
+  for (const auto& [pattern, scopes] :
+       {Case{"0: [default0]:{0}\n1: [default0]:{0}\n", {"rank 0/rank 0", "rank 1/rank 0"}},
+        Case{"[default0]:[rank8]: {0}\n[reader0]:{0}\n", {"rank 0", "reader 0"}},
+        Case{"[pod/a/c] (W pid=7) {0}\n[pod/b/c] (W pid=7) {0}\n",
+             {"pod/a/c/W pid=7", "pod/b/c/W pid=7"}},
+        Case{"avx2\tRun\t2025-01-02T03:04:05.1Z {0}\namx\tRun\t2025-01-02T03:04:05.1Z {0}\n",
+             {"avx2", "amx"}},
+        Case{"0: \r 45%|## | 9/20 [00:01<00:01,  7.10it/s]{0}\n1: {0}\n", {"rank 0", "rank 1"}}}) {
+    const Table both = read(each_line(pattern)(clean_text_)).csv();
+    for (const std::string& scope : scopes) {
+      EXPECT_EQ(measurements_of(both.where("scope", scope)), measurements_of(clean_)) << scope;
+    }
+  }
+}
+
+TEST_P(ConsoleVariants, WhatRayLeftOutIsNamed) {
+  const Result result =
+      read(each_line("(W pid=1) {0} [repeated 3x across cluster]\n")(clean_text_));
+  EXPECT_EQ(records_of(result.csv()), records_of(clean_));
+  EXPECT_THAT(result.err, HasSubstr("RAY_DEDUP_LOGS=0"));
+}
+
+TEST_P(ConsoleVariants, AnArchiveAfterPlainTextIsNamed) {
+  const Result result = read(through("cat in; gzip -1 < in")(clean_text_));
+  EXPECT_THAT(result.err, HasSubstr("an archive starts here"));
+}
+
+TEST_P(Variants, LinesThatAContainerSplitAreJoinedOrNamed) {
+  std::string text;
+  for (std::string_view rest = clean_text_; !rest.empty(); rest = cut(rest, '\n').after) {
+    const std::string_view line = cut(rest, '\n').before;
+    const std::size_t end = line.size() > 40 ? line.size() - 2 : 0;
+    if (end > 0) text += fmt::format("2025-01-02T03:04:05.1Z stdout P {}\n", line.substr(0, end));
+    text += fmt::format("2025-01-02T03:04:05.1Z stdout F {}\n", line.substr(end));
+  }
+  const Result result = read(text);
+  if (GetParam().parser == std::string_view("onednn_parser")) {  // it reads chunks independently
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr("partial line"));
+  } else {
+    EXPECT_EQ(records_of(result.csv()), records_of(clean_));
+  }
+}
+
 TEST_P(ConsoleVariants, InterleavedHostsAreScopes) {
-  const Table both = read(each_line("10.0.0.1: {0}\ngpu-2: {0}\n")(clean_text_)).csv();
+  const std::string set_up = each_line("Collecting{0}\n")(std::string(300, '\n'));
+  const Table both = read(set_up + each_line("10.0.0.1: {0}\ngpu-2: {0}\n")(clean_text_)).csv();
   EXPECT_EQ(both.size(), 2 * clean_.size());
   for (const char* host : {"10.0.0.1", "gpu-2"}) {
     EXPECT_EQ(measurements_of(both.where("scope", host)), measurements_of(clean_));
@@ -232,7 +291,8 @@ class DocumentVariants : public Variants {};
 
 TEST_P(DocumentVariants, PrefixesAndColoursAreReadAlike) {
   Forms forms = console_forms;
-  for (const char* form : {"mpirun, late", "prefixes on the program's lines", "progress bar"})
+  for (const char* form : {"mpirun, late", "prefixes on the program's lines", "progress bar",
+                           "progress counter", "a mark on each line"})
     forms.erase(form);
   expect_read_alike(forms);
 }
@@ -313,12 +373,68 @@ TEST(EndlessLines, AreRefusedByParsersOfDocumentsToo) {
   const Folder folder;
   folder.shell("head -c 70M /dev/zero | tr '\\0' x | zstd -q > endless.zst");
   for (const auto& [parser, cause] : {std::pair{"pytorch_parser", "64 MiB hold no trace event"},
-                                      {"csv_parser", "longer than 16 MiB"}}) {
+                                      {"csv_parser", "longer than 16 MiB"},
+                                      {"auto", "longer than the limit of 64 MiB"}}) {
     folder.write("p.toml", stage(parser) + stage("csv_sink"));
     const Result result = folder.perfhost({"run", "p.toml", "endless.zst"});
     EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.err, HasSubstr(cause));
   }
+}
+
+TEST(UnknownPrefixes, AreNamed) {
+  const Result log = run_on_text(
+      stage("auto"), each_line("alpha: {0}\n")(read_file(sample("onednn_resnet18.log"))));
+  EXPECT_THAT(log.err, HasSubstr("'alpha:' is no known prefix"));
+  for (const char* table :
+       {"alpha: calls,time_ms\nalpha: 20,1.5\n", "[0] calls | time_ms\n[0] 20 | 1.5\n"}) {
+    const Result result = run_on_text(stage("csv_parser"), table);
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr("a launcher's prefix"));
+  }
+}
+
+TEST(Subgraphs, AreNoHosts) {
+  const std::string rows = each_line(
+      "subgraph{0}: conv   EXECUTED   layerType: Convolution   realTime: 250   cpu: 250   "
+      "execType: jit\n")("0\n0\n1\n1\n");
+  const Table table = run_on_text(stage("auto"), rows).csv();
+  EXPECT_THAT(table.column("scope"), testing::Each(""));
+  EXPECT_EQ(table.text(0, "name"), "subgraph0: conv");
+}
+
+TEST(CountedCommands, KeepTheirCountBehindOtherText) {
+  const std::string command = "./rocblas-bench -f gemm -r f32_r -m 64 -n 64 -k 64\n";
+  const std::string log =
+      "3/9 [=>....] - ETA: 1s     96 " + command + "     2\t" + command + "step 12 " + command;
+  EXPECT_THAT(run_on_text(stage("auto"), log).csv().column("calls"), ElementsAre("96", "1", "1"));
+}
+
+TEST(WrappedCommands, AreNamed) {
+  for (const char* file : {"rocblas_calls_synthetic.log", "hipblaslt_calls_synthetic.log",
+                           "miopen_commands_synthetic.log"}) {
+    for (const char* wrap : {"fold -w 120", "fold -s -w 120"}) {
+      EXPECT_THAT(run_on_text(stage("auto"), through(wrap)(read_file(sample(file)))).err,
+                  HasSubstr("wrapped command"))
+          << file << ' ' << wrap;
+    }
+  }
+  const std::string script = "./rocblas-bench -f gemm -r f32_r -m 64 -n 64 -k 64\nmkdir -p out\n";
+  EXPECT_EQ(run_on_text(stage("auto"), script, {"--strict"}).status, 0);
+}
+
+TEST(OddTables, AreReadOrNamed) {
+  const auto read = [](const std::string& table) { return run_on_text(stage("auto"), table); };
+  EXPECT_THAT(read("op,time_ms\rconv,1\rrelu,2\r").csv().column("time_ms"), ElementsAre("1", "2"));
+  EXPECT_THAT(read("op;Duration (\xB5s)\nconv;1500\n").csv().column("time_ms"), ElementsAre("1.5"));
+  EXPECT_THAT(read("op,time_ms\nsum,1\nTOTAL:,1\n").csv().column("op"), ElementsAre("sum"));
+  EXPECT_THAT(read("op,time_ms\nconv,1\nrelu,2.").err,
+              HasSubstr(":3: the last line has no newline"));
+  EXPECT_THAT(read("op,time_ms\nconv,1\n\x1b[1mrelu\x1b[0m,2\n").err,
+              HasSubstr(":3: a row has colour codes"));
+  const Result two = read("op,time (ms)\nconv,1\n\nop,time (us)\nrelu,1500\n");
+  EXPECT_EQ(two.status, 1);
+  EXPECT_THAT(two.err, HasSubstr("line 4 is the header of another table"));
 }
 
 TEST(TablesOfTwoColumns, AreNotTakenForTheLinesOfContainers) {

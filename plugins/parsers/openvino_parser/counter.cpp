@@ -139,6 +139,11 @@ std::optional<Counter> parse_console_row(std::string_view line) {
                                                                    : "cpu:");
   // The label after the time shows that the time is whole.
   if (!real || !cpu) throw Malformed("row cut before its times");
+  // The name starts after the logger's tag or an indent, whatever stands before those.
+  name = trim(name);
+  name.remove_prefix(name.rfind('\t') + 1);
+  if (const std::size_t tag = name.find("[ INFO ]"); tag != std::string_view::npos)
+    name.remove_prefix(tag);
   consume(name, "[ INFO ]");
   return Counter{.name = std::string(trim(name)),
                  .executed = *executed,

@@ -40,8 +40,8 @@ class Sort {
   static constexpr About about{"sort", "Orders records, and can keep only the first few", R"(
 `by = ["-total_ms", "op"]`
 
-The sort is stable. Nulls come last in both directions, and text is ordered by its bytes. A key
-written `name?` counts only if the input has it.
+The sort is stable. Nulls come last in both directions, NaN is above infinity, and text is ordered by
+its bytes. A key written `name?` counts only if the input has it.
 
 With `within = ["scope", "event"]`, records that agree in those columns stay together, in the order
 in which such groups first appear, and `limit` counts in each group.

@@ -18,21 +18,27 @@ class Undecorator {
  public:
   static constexpr std::size_t head_bytes = 4096;
 
-  /// Nothing unless every line of the head is decorated. Some of a document's own may look so.
+  /// Nothing unless the head is decorated throughout, but for a few lines of plain words. Some of a
+  /// document's own lines may look decorated.
   static std::optional<Undecorator> if_needed(std::string_view head) {
     head = head.substr(0, head_bytes);
     if (head.size() == head_bytes) head = cut_last(head, '\n').before;
-    if (trim(head).empty()) return std::nullopt;
     const bool has_hosts = names_hosts(head);
     Undecorator trial(has_hosts);
+    int majority = 0;
     for (Halves rest{{}, head}; !rest.after.empty();) {
       rest = cut(rest.after, '\n');
-      const std::string_view raw = trim(rest.before);
-      if (!raw.empty() && trim(trial.plain(rest.before)) == raw) return std::nullopt;
+      std::string raw(trim(rest.before));
+      std::erase(raw, '\r');
+      if (raw.empty()) continue;
+      const bool is_decorated = trim(trial.plain(rest.before)) != raw;
+      if (!is_decorated && raw.find_first_of(",;|\t{}[]\"") != std::string::npos)
+        return std::nullopt;
       // The rows of `name | time` look like the lines of several containers.
       if (trial.has_met_others_ && contains(raw, " | ")) return std::nullopt;
+      majority += is_decorated ? 1 : -1;
     }
-    return Undecorator(has_hosts);
+    return majority > 0 ? std::optional(Undecorator(has_hosts)) : std::nullopt;
   }
 
   /// The lines that end in `piece`.
@@ -40,7 +46,8 @@ class Undecorator {
     std::string lines;
     for (std::size_t end = 0; (end = piece.find('\n')) != std::string_view::npos;) {
       unfinished_ += piece.substr(0, end);
-      (lines += finish()) += '\n';
+      lines += finish();
+      if (!is_partial_) lines += '\n';
       piece.remove_prefix(end + 1);
     }
     unfinished_ += piece;
@@ -66,11 +73,13 @@ class Undecorator {
 
   std::string plain(std::string_view line) {
     std::string text;
+    is_partial_ = false;
     LineCutter pieces(line);
     for (std::string_view piece; pieces.next(piece);) {
-      const std::string origin = strip_prefixes(piece, has_hosts_).name();
-      if (origin_.empty()) origin_ = origin;
-      if (origin.empty() || origin == origin_) {
+      const Origin origin = pieces.strip(piece, has_hosts_);
+      is_partial_ = origin.is_partial;
+      if (origin_.empty()) origin_ = origin.name;
+      if (origin.name.empty() || origin.name == origin_) {
         text += piece;
       } else {
         has_met_others_ = true;
@@ -81,6 +90,7 @@ class Undecorator {
 
   bool has_hosts_;
   bool has_met_others_ = false;
+  bool is_partial_ = false;  // the last line
   std::string origin_;
   std::string unfinished_;
 };

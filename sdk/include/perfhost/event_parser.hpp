@@ -33,6 +33,7 @@
 #include <perfhost/header.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 namespace perfhost {
@@ -194,10 +195,12 @@ class EventWorker {
       if (chunk.state.size == 0) instance_.parser.begin(input_, events_.header_);
     }
     events_.update_context();
+    has_met_unknown_prefix_ = false;
 
     LineCutter lines({chunk.bytes.data, chunk.bytes.size});
     for (std::string_view line; read_predicted(lines, line, chunk.first_line);)
-      read_carefully(line, lines.lacks_newline());
+      read_carefully(line, lines);
+    warn_of_archive(events_, lines, chunk.first_line);
     events_.flush();
     const std::string state = events_.header_.to_bytes();
     host_.set_state(&host_, {state.data(), state.size()});
@@ -264,26 +267,46 @@ class EventWorker {
     return events_.apply(*node, entry->call);
   }
 
-  [[gnu::noinline]] void read_carefully(std::string_view line, bool lacks_newline) {
-    const bool has_prefix = !Markers::start(line);
-    const Prefixes& prefixes = instance_.prefixes[input_];
-    const Origin origin = has_prefix ? prefixes.strip(line) : Origin{};
-    const std::size_t start = has_prefix ? Markers::find(line) : 0;
-    if (start == Markers::none) {
-      events_.foreign(line);
-      return;
-    }
-    if (origin.is_known() || !events_.origin_.empty()) {
-      events_.change_origin(prefixes.scope_of(origin));
-    }
-    line.remove_prefix(start);
+  [[gnu::noinline]] void read_carefully(std::string_view line, LineCutter& lines) {
+    const bool is_bare = Markers::start(line) && lines.is_as_written();
+    if (is_bare && !events_.origin_.empty()) events_.change_origin({});
+    if (!is_bare && !find_record(line, lines)) return;
     if (read_if_plain(line)) return;
     while (!line.empty()) {
       const std::string_view record = line.substr(0, Markers::record_size(line));
       line.remove_prefix(record.size());
-      events_.is_cut_short_ = lacks_newline || !line.empty();
+      events_.is_cut_short_ = lines.lacks_newline() || !line.empty();
       events_.catching(record, [&] { read_record(trim(record)); });
     }
+  }
+
+  /// Removes all that precedes a line's record. If there is none to read, it accounts for the line.
+  bool find_record(std::string_view& line, LineCutter& lines) {
+    const Prefixes& prefixes = instance_.prefixes[input_];
+    const Origin origin = lines.strip(line, prefixes.has_hosts);
+    const std::size_t start = Markers::find(line);
+    if (start == Markers::none) {
+      events_.foreign(line);
+      return false;
+    }
+    if (origin.is_partial) {
+      events_.malformed("partial line",
+                        "the container's runtime has split it; take the log from `kubectl logs` or "
+                        "`docker logs`, which join the parts");
+      return false;
+    }
+    if (origin.is_repeated) warn_of_repeats(events_);
+    if (const std::string_view unknown = trim(line.substr(0, start));
+        unknown.ends_with(':') && !std::exchange(has_met_unknown_prefix_, true)) {
+      events_.note(in_quotes(unknown) +
+                       " is no known prefix; any ranks that it tells apart are "
+                       "added together",
+                   "unknown prefix");
+    }
+    if (prefixes.scope_of(origin) != events_.origin_)
+      events_.change_origin(prefixes.scope_of(origin));
+    line.remove_prefix(start);
+    return true;
   }
 
   void read_record(std::string_view record) {
@@ -303,6 +326,7 @@ class EventWorker {
   const perfhost_host& host_;
   Events<Parser> events_;
   std::size_t input_ = 0;
+  bool has_met_unknown_prefix_ = false;  // in this chunk
 };
 
 }  // namespace detail

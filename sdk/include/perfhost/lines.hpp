@@ -1,16 +1,16 @@
 // Lines as a program printed them, whatever terminal or log driver they passed through.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <perfhost/prefix.hpp>
 #include <perfhost/text.hpp>
+#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -49,7 +49,7 @@ const char* find_control(const char* at, const char* end) {
 
 /// Skips the rest of an ECMA-48 escape sequence whose ESC has been consumed.
 inline void skip_escape(std::string_view& text) {
-  if (consume(text, "]")) {
+  if (consume(text, "]") || consume(text, "_")) {  // a string, such as Buildkite's clock
     consume_while(text, [](char c) { return c != '\a' && c != '\x1b'; });
     return;
   }
@@ -73,9 +73,11 @@ inline std::string without_controls(std::string_view line) {
   return clean;
 }
 
+inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 inline constexpr std::string_view docker_start = R"({"log":")";
 
-/// The text in a line of Docker's json-file driver, which escapes only ASCII.
+/// The text in a line of Docker's json-file driver, which escapes only ASCII. It ends with a
+/// newline unless the next line goes on with it.
 inline std::string docker_text(std::string_view line) {
   line.remove_prefix(docker_start.size());
   std::string text;
@@ -88,10 +90,9 @@ inline std::string docker_text(std::string_view line) {
       const auto nibble = [](char c) { return (c & 0xF) + (is_digit(c) ? 0 : 9); };
       text += static_cast<char>((nibble(line[2]) * 16) + nibble(line[3]));
       line.remove_prefix(4);
-    } else if (escaped == 't' || escaped == 'r') {
-      text += escaped == 't' ? '\t' : '\r';
-    } else if (escaped != 'n') {
-      text += escaped;
+    } else {
+      const std::size_t control = std::string_view("tnrb").find(escaped);
+      text += control != std::string_view::npos ? "\t\n\r\b"[control] : escaped;
     }
   }
 }
@@ -105,7 +106,7 @@ class LineCutter {
   /// The line is valid until the next call.
   bool next(std::string_view& line) {
     if (!pieces_.empty()) [[unlikely]]
-      return next_piece(line);
+      return is_later_piece_ = next_piece(line);
     if (at_ == end_) return false;
     return take_clean(find_control(at_, end_), line) || next_unclean(line);
   }
@@ -124,6 +125,23 @@ class LineCutter {
 
   /// Lines begun so far.
   std::int64_t count() const { return count_; }
+  /// Whether the current line needed no cleaning.
+  bool is_as_written() const { return count_ != unclean_count_; }
+  /// Whether it follows a carriage return.
+  bool is_later_piece() const { return !is_as_written() && is_later_piece_; }
+  /// Counted from 0: a line that starts as gzip or zstd data do.
+  std::optional<std::int64_t> archive_line() const { return archive_line_; }
+
+  /// Removes the prefixes of the current line. What follows a carriage return is of the
+  /// same process as what came before, unless it has a prefix of its own.
+  Origin strip(std::string_view& line, bool has_hosts) {
+    Origin found = strip_prefixes(line, has_hosts);
+    if (is_later_piece() && found.name.empty()) found = origin_;
+    if (!pieces_.empty()) origin_ = found;
+    found.is_partial = (found.is_partial || (!is_as_written() && is_partial_)) && pieces_.empty();
+    return found;
+  }
+
   /// Whether the text ends within the current line.
   bool lacks_newline() const { return at_ == end_ && pieces_.empty() && !is_line_end(end_[-1]); }
 
@@ -133,7 +151,8 @@ class LineCutter {
   /// Takes the line if `stop`, its first control character, is its end.
   bool take_clean(const char* stop, std::string_view& line) {
     const char* const newline = stop != end_ && *stop == '\r' ? stop + 1 : stop;
-    if (newline == end_ || *newline != '\n' || *at_ == '{') [[unlikely]]
+    if (newline == end_ || *newline != '\n' || *at_ == '{' || *at_ == utf8_mark.front())
+        [[unlikely]]
       return false;
     // The hardware's prefetcher stops at the end of each page.
 #pragma GCC unroll 4
@@ -146,10 +165,19 @@ class LineCutter {
   }
 
   [[gnu::noinline]] bool next_unclean(std::string_view& line) {
-    ++count_;
-    const auto [raw, rest] = cut({at_, static_cast<std::size_t>(end_ - at_)}, '\n');
+    unclean_count_ = ++count_;
+    is_later_piece_ = is_partial_ = false;
+    auto [raw, rest] = cut({at_, static_cast<std::size_t>(end_ - at_)}, '\n');
     at_ = end_ - rest.size();
-    cleaned_ = without_controls(raw.starts_with(docker_start) ? docker_text(raw) : raw);
+    consume(raw, utf8_mark);  // where files were joined
+    if (!archive_line_ && (raw.starts_with("\x1F\x8B\x08") || raw.starts_with("\x28\xB5\x2F\xFD")))
+      archive_line_ = count_ - 1;
+    if (raw.starts_with(docker_start)) {
+      cleaned_ = docker_text(raw);
+      is_partial_ = !cleaned_.ends_with('\n');
+      raw = cleaned_;
+    }
+    cleaned_ = without_controls(raw);
     pieces_ = cleaned_;
     return next_piece(line);
   }
@@ -165,28 +193,35 @@ class LineCutter {
   const char* at_;
   const char* end_;
   std::int64_t count_ = 0;
+  // Of the last line that needed cleaning:
+  std::int64_t unclean_count_ = -1;
   std::string cleaned_;
   std::string_view pieces_;
+  bool is_later_piece_ = false;
+  bool is_partial_ = false;
+  Origin origin_;  // of the earlier pieces
+  std::optional<std::int64_t> archive_line_;
 };
 
 }  // namespace detail
 
-/// Whether most lines of a log's head start with one of a few hosts' names.
+/// Whether a log's head has lines that start with a host's name, after the first of which most do,
+/// with names that repeat.
 inline bool names_hosts(std::string_view head) {
-  constexpr std::size_t most_lines = 200;
+  constexpr std::size_t most_lines = 1000;
   detail::LineCutter lines(head.substr(0, std::size_t{64} << 10U));
-  std::vector<std::string> hosts;
+  std::set<std::string, std::less<>> hosts;
   std::size_t seen = 0;
   std::size_t named = 0;
   for (std::string_view line; seen < most_lines && lines.next(line);) {
-    if (trim(line).empty()) continue;
-    ++seen;
-    if (!contains(line, ":")) continue;
-    Origin origin = strip_prefixes(line);
-    if (!detail::host_prefix(line, origin)) continue;
-    ++named;
-    if (std::find(hosts.begin(), hosts.end(), origin.container) == hosts.end())
-      hosts.emplace_back(origin.container);
+    if (trim(line).empty() || lines.is_later_piece()) continue;
+    detail::Tag host;
+    if (contains(line, ":") && strip_prefixes(line).name.empty() &&
+        detail::host_prefix(line, host)) {
+      hosts.emplace(host.id);
+      ++named;
+    }
+    if (named > 0) ++seen;
   }
   return 2 * named > seen && 2 * hosts.size() <= named;
 }
@@ -196,11 +231,15 @@ inline bool names_hosts(std::string_view head) {
 bool any_line(std::string_view text, auto visit) {
   const bool has_hosts = names_hosts(text);
   detail::LineCutter lines(text);
+  std::string joined;
   for (std::string_view line; lines.next(line);) {
-    strip_prefixes(line, has_hosts);
+    const bool is_partial = lines.strip(line, has_hosts).is_partial;
+    if (is_partial || !joined.empty()) line = joined += line;
+    if (is_partial) continue;
     if (visit(line)) return true;
+    joined.clear();
   }
-  return false;
+  return !joined.empty() && visit(std::string_view(joined));
 }
 
 }  // namespace perfhost

@@ -31,6 +31,7 @@
 #include <perfhost/document.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace perfhost {
@@ -100,26 +101,33 @@ class SerialWorker {
     input_ = static_cast<std::size_t>(chunk.input);
     const std::string_view bytes(chunk.bytes.data, chunk.bytes.size);
     if constexpr (ReadsLines<Parser>) {
-      const Prefixes& prefixes = instance_.prefixes[input_];
       LineCutter lines(bytes);
       for (std::string_view line; lines.next(line);) {
         records_.set_line(chunk.first_line + lines.count() - 1);
-        const Origin origin = KeepsPrefixes<Parser> ? Origin{} : prefixes.strip(line);
-        Parser& parser = parser_for(prefixes.scope_of(origin));
-        records_.catching(line, [&] { parser.line(line, records_); });
+        const bool has_hosts = instance_.prefixes[input_].has_hosts;
+        const Origin origin = KeepsPrefixes<Parser> ? Origin{} : lines.strip(line, has_hosts);
+        if (origin.is_repeated) warn_of_repeats(records_);
+        give_line(session_for(instance_.prefixes[input_].scope_of(origin)), line,
+                  origin.is_partial);
       }
+      warn_of_archive(records_, lines, chunk.first_line);
     } else {
       if (sessions_.empty()) undecorator_ = instance_.undecorators[input_];
       records_.set_line(chunk.first_line);
-      undecorator_ ? give_plain(undecorator_->read(bytes)) : parser_for("").bytes(bytes, records_);
+      undecorator_ ? give_plain(undecorator_->read(bytes))
+                   : session_for({}).parser.bytes(bytes, records_);
     }
     records_.flush();
     return 0;
   }
 
   void finish() {
-    if constexpr (!ReadsLines<Parser>) {
-      if (undecorator_) give_plain(undecorator_->finish());
+    if constexpr (ReadsLines<Parser>) {
+      for (const auto& session : sessions_) {
+        if (!session->unfinished.empty()) give_line(session_for(session->origin), {}, false);
+      }
+    } else if (undecorator_) {
+      give_plain(undecorator_->finish());
     }
     if constexpr (
         requires { &Parser::finish; } || requires(Parser parser) { parser.finish(records_); }) {
@@ -133,24 +141,37 @@ class SerialWorker {
 
  private:
   static constexpr std::size_t most_origins = 65536;
+  static constexpr std::size_t most_joined_bytes = std::size_t{64} << 20U;
   static constexpr std::size_t most_undecorated_head = std::size_t{1} << 20U;
 
   struct Session {
-    Session(std::string name, const SerialInstance<Parser>& instance, const Input& input)
-        : origin(std::move(name)), parser(construct<Parser>(instance.setup, input)) {}
+    Session(std::string_view name, const SerialInstance<Parser>& instance, const Input& input)
+        : origin(name), parser(construct<Parser>(instance.setup, input)) {}
 
     std::string origin;
     Parser parser;
+    std::string unfinished;  // the parts so far of a line that was split
   };
+
+  void give_line(Session& session, std::string_view line, bool is_partial) {
+    if (is_partial && session.unfinished.size() < most_joined_bytes) {
+      session.unfinished += line;
+      records_.skip("continued");
+      return;
+    }
+    std::string joined = std::exchange(session.unfinished, {});
+    if (!joined.empty()) line = joined += line;
+    records_.catching(line, [&] { session.parser.line(line, records_); });
+  }
 
   void give_plain(std::string_view bytes) {
     undecorator_->check();
-    parser_for("").bytes(bytes, records_);
+    session_for({}).parser.bytes(bytes, records_);
   }
 
-  Parser& parser_for(const std::string& origin) {
-    if (current_ != nullptr && current_->origin == origin) return current_->parser;
-    Session*& session = by_origin_[origin];
+  Session& session_for(std::string_view origin) {
+    if (current_ != nullptr && current_->origin == origin) return *current_;
+    Session*& session = by_origin_[std::string(origin)];
     if (session == nullptr) {
       if (sessions_.size() == most_origins) {
         throw Error("line prefixes name over 65536 ranks; remove the prefixes or split the log");
@@ -160,7 +181,7 @@ class SerialWorker {
     }
     current_ = session;
     records_.set_origin(origin);
-    return session->parser;
+    return *session;
   }
 
   const SerialInstance<Parser>& instance_;

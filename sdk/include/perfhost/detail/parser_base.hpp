@@ -3,8 +3,7 @@
 
 #include <cstddef>
 #include <optional>
-#include <perfhost/detail/markers.hpp>
-#include <perfhost/lines.hpp>
+#include <perfhost/detail/prefixes.hpp>
 #include <perfhost/plugin.hpp>
 #include <perfhost/records.hpp>
 #include <string>
@@ -37,57 +36,6 @@ using RecordsOf = Records<typename KernelOf<Parser>::Row, typename CallOf<Parser
 
 template <class Parser>
 using ColumnsOf = All<typename KernelOf<Parser>::Row, typename CallOf<Parser>::Row>;
-
-/// What the head of an input tells about the prefixes of its lines.
-struct Prefixes {
-  bool has_hosts = false;
-  /// If there is only one origin, its lines need no scope to tell them apart, and so give the same
-  /// records as they would without a prefix.
-  std::string sole_origin;
-
-  Origin strip(std::string_view& line) const { return strip_prefixes(line, has_hosts); }
-
-  /// What leads the scope of a line's records.
-  std::string scope_of(const Origin& origin) const {
-    std::string name = origin.name();
-    if (name == sole_origin) name.clear();
-    return name;
-  }
-};
-
-/// Whether a record without a prefix comes before any line that names its origin.
-template <class Parser>
-bool starts_unprefixed(std::string_view head) {
-  if constexpr (requires { Parser::markers; }) {
-    LineCutter lines(head);
-    for (std::string_view line; lines.next(line);) {
-      if (Markers<Parser>::start(line)) return true;
-      if (strip_prefixes(line).is_known()) break;
-    }
-  }
-  return false;
-}
-
-template <class Parser>
-Prefixes prefixes_of(const Binder& binder, std::size_t input) {
-  constexpr std::size_t first_prefix_within = std::size_t{64} << 10U;
-  for (const std::size_t size : {std::size_t{4} << 10U, first_prefix_within}) {
-    if (starts_unprefixed<Parser>(binder.peek(input, size))) return {};
-  }
-  Prefixes found{names_hosts(binder.peek(input, first_prefix_within)), {}};
-  for (const std::size_t size : {first_prefix_within, std::size_t{1} << 20U}) {
-    LineCutter lines(binder.peek(input, size));
-    for (std::string_view line; lines.next(line);) {
-      const Origin origin = found.strip(line);
-      if (!origin.is_known()) continue;
-      if (!found.sole_origin.empty() && origin.name() != found.sole_origin)
-        return {found.has_hosts, {}};
-      found.sole_origin = origin.name();
-    }
-    if (found.sole_origin.empty()) break;
-  }
-  return found;
-}
 
 template <class Parser>
 struct ParserInstanceBase : InstanceBase<Parser> {
