@@ -45,7 +45,8 @@ void Reader::read(std::string_view piece) {
     piece.remove_prefix(slice.size());
     pending_ += slice;
     if (pending_.size() >= awaited_bytes_) drain();
-    if (!has_delivered_ && (bytes_before_events_ += slice.size()) > most_bytes_before_events) {
+    if (!has_delivered_) bytes_before_events_ += slice.size();
+    if (bytes_before_events_ > most_bytes_before_events) {
       throw Error("the first 64 MiB hold no trace event; is this a trace?");
     }
   }
