@@ -5,8 +5,6 @@
 #include <perfhost/number.hpp>
 #include <perfhost/prefix.hpp>
 #include <perfhost/text.hpp>
-#include <span>
-#include <utility>
 
 namespace perfhost::rocm {
 namespace {
@@ -24,14 +22,22 @@ bool ends_with_count(std::string_view text) {
   return before.ends_with(' ') && to_int(last).has_value();
 }
 
-/// A count that follows other text, such as a progress bar. `uniq` pads it to seven columns.
-std::int64_t count_before(std::string_view line, std::string_view marker) {
-  constexpr std::size_t width = 7;
-  const std::size_t space = line.rfind(' ', line.find(marker));
-  if (space == std::string_view::npos || space < width) return 1;
-  const std::string_view padded = line.substr(space - width, width);
-  const bool is_count = padded.starts_with("  ") && is_digit(padded.back()) && to_int(trim(padded));
-  return is_count ? to_size("the count", trim(padded)) : 1;
+/// Whether the words are the end of a benchmark's command: perhaps a word that was cut and a value,
+/// then flags with sizes or types. Other programs' commands rarely have two of those.
+bool is_end_of_command(const std::vector<std::string_view>& all) {
+  constexpr std::ptrdiff_t most_words_before = 2;
+  const auto names_a_program = [](std::string_view word) {
+    return contains(word, "/") || word.ends_with(".py") || word.ends_with("-bench") ||
+           word.ends_with("Driver");
+  };
+  if (std::ranges::find_if(all, is_flag) - all.begin() > most_words_before ||
+      std::ranges::any_of(all, names_a_program))
+    return false;
+  int settings = 0;
+  for (std::size_t i = 0; i + 1 < all.size(); ++i) {
+    if (is_flag(all[i]) && (is_digit(all[i + 1].front()) || all[i + 1].ends_with("_r"))) ++settings;
+  }
+  return settings >= 2 || (settings == 1 && (is_flag(all.front()) || to_int(all.front())));
 }
 
 }  // namespace
@@ -39,12 +45,12 @@ std::int64_t count_before(std::string_view line, std::string_view marker) {
 std::int64_t consume_count(std::string_view& line, std::string_view marker) {
   std::string_view rest = trim(line);
   const std::string_view digits = consume_while(rest, is_digit);
-  const bool is_line_number = line.starts_with(' ') && rest.starts_with('\t');  // of `cat -n`
-  if (digits.empty() || is_line_number || consume_while(rest, is_space).empty())
-    return count_before(line, marker);
+  // `cat -n` pads to six columns, and `uniq -c` to seven.
+  const bool is_line_number =
+      line.starts_with(' ') && line.find('\t') == 6 && rest.starts_with('\t');
+  if (digits.empty() || is_line_number || consume_while(rest, is_space).empty()) return 1;
   strip_prefixes(rest);
-  if (!contains(line.starts_with(' ') ? rest : cut(rest, ' ').before, marker))
-    return count_before(line, marker);
+  if (!contains(line.starts_with(' ') ? rest : cut(rest, ' ').before, marker)) return 1;
   line = rest;
   return to_size("the count", digits);
 }
@@ -101,19 +107,17 @@ Arguments parse_mapping(std::string_view text, FlagName name_of) {
   return arguments;
 }
 
-bool Script::is_wrapped(std::string_view line) {
-  const bool is_command = contains(line, program_);
-  if (!std::exchange(follows_command_, is_command) || is_command) return false;
-  const std::vector<std::string_view> all = words(line);
-  const auto is_name = [](std::string_view word) {
-    return is_flag(word) && is_letter(word.back());
-  };
-  if (std::ranges::none_of(std::span(all).first(std::min<std::size_t>(all.size(), 3)), is_name))
-    return false;
-  const bool may_be_another_program =
-      contains(line, "/") || contains(line, ".py") ||
-      (std::ranges::all_of(all.front(), is_letter) && std::ranges::count_if(all, is_name) < 4);
-  return !may_be_another_program;
+bool Script::is_wrapped(std::string_view line, std::int64_t number) const {
+  return last_command_ == number - 1 && is_end_of_command(words(line));
+}
+
+bool Script::has_late_count(std::string_view line) const {
+  constexpr std::size_t width = 7;
+  const std::size_t end = line.rfind(' ', line.find(program_));
+  if (end == std::string_view::npos || end <= width) return false;
+  const std::string_view field = line.substr(end - width, width);
+  return field.starts_with("  ") && is_digit(field.back()) && to_int(trim(field)) &&
+         !trim(line.substr(0, end - width)).empty();
 }
 
 void Script::finish() const {

@@ -42,16 +42,29 @@ class Script {
   /// What there is to read, valid until the next call. Other lines are accounted for.
   std::optional<std::string_view> read(std::string_view line, auto& records) {
     const auto whole = join(line);
-    const bool is_comment = whole && trim(*whole).starts_with('#');
-    if (whole && !is_comment && is_wrapped(*whole)) {
-      records.malformed("wrapped command",
-                        "the command above was read without these flags; join the lines, or record "
-                        "the log again without wrapping");
-      return std::nullopt;
-    }
-    if (whole && !is_comment) return whole;
+    if (whole && !trim(*whole).starts_with('#')) return whole;
     records.skip(whole ? "comment" : "continued");
     return std::nullopt;
+  }
+  /// The current line has given a call.
+  void note_command(std::string_view line, const auto& records) {
+    note_repeated_command(records);
+    if (!has_late_count(line)) return;
+    records.warn_at(records.line(),
+                    "the number before this command is not taken as its count, since other text "
+                    "precedes it; if it is one, remove that text",
+                    "late count");
+  }
+  void note_repeated_command(const auto& records) { last_command_ = records.line(); }
+  /// Accounts for a line that the parser does not know. A console may have wrapped a command.
+  void other(std::string_view line, auto& records) const {
+    if (!is_wrapped(line, records.line())) {
+      records.foreign(line);
+      return;
+    }
+    records.malformed("wrapped command",
+                      "the command above was read without these flags; join the lines, or record "
+                      "the log again without wrapping");
   }
   /// Whether the next line continues a command.
   bool is_open() const { return is_open_; }
@@ -60,13 +73,14 @@ class Script {
 
  private:
   std::optional<std::string_view> join(std::string_view line);
-  /// Whether the line has the flags that a console has moved off the command above.
-  bool is_wrapped(std::string_view line);
+  bool is_wrapped(std::string_view line, std::int64_t number) const;
+  /// Whether a number that is padded as `uniq -c` pads stands between other text and the program.
+  bool has_late_count(std::string_view line) const;
 
   std::string_view program_;
   std::string text_;
   bool is_open_ = false;
-  bool follows_command_ = false;
+  std::optional<std::int64_t> last_command_;  // its line
 };
 
 }  // namespace perfhost::rocm

@@ -50,10 +50,14 @@ class HipblasltParser {
       : setup_(setup), takes_results_(setup.reading.takes_results(input.index)) {}
 
   void line(std::string_view text, BlasRecords& records) {
-    if (!script_.is_open() && call_log_.repeat(text, records)) return;
+    if (!script_.is_open() && call_log_.repeat(text, records)) {
+      script_.note_repeated_command(records);
+      return;
+    }
     const auto whole = script_.read(text, records);
     if (!whole) return;
     if (auto calls = calls_in(*whole); !calls.empty()) {
+      script_.note_command(*whole, records);
       read_calls(*whole, calls, records);
     } else if (candidates_.read_solution(text)) {
       records.skip("solution");
@@ -62,7 +66,7 @@ class HipblasltParser {
     } else if (read_header(text, records)) {
       records.skip("header");
     } else if (!read_row(text, records)) {
-      records.foreign(text);
+      script_.other(text, records);
     }
   }
 

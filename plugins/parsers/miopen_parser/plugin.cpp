@@ -65,6 +65,7 @@ class MiopenParser {
 
   void line(std::string_view text, Records<>& records) {
     if (auto* known = script_.is_open() ? nullptr : calls_.find(text)) {
+      script_.note_repeated_command(records);
       add_calls(*known, records);
       return;
     }
@@ -73,11 +74,12 @@ class MiopenParser {
     if (is_timing(*whole)) {
       read_timing_among_others(*whole, records);
     } else if (const auto commands = driver_commands(*whole); !commands.empty()) {
+      script_.note_command(*whole, records);
       read_commands(*whole, commands, records);
     } else if (read_remark(trim(text), records)) {
       records.skip("driver's remark");
     } else {
-      records.foreign(text);
+      script_.other(text, records);
     }
   }
 

@@ -93,17 +93,21 @@ class RocblasParser {
       : setup_(setup), takes_results_(setup.reading.takes_results(input.index)) {}
 
   void line(std::string_view text, BlasRecords& records) {
-    if (!script_.is_open() && call_log_.repeat(text, records)) return;
+    if (!script_.is_open() && call_log_.repeat(text, records)) {
+      script_.note_repeated_command(records);
+      return;
+    }
     const auto whole = script_.read(text, records);
     if (!whole) return;
     if (auto calls = calls_in(*whole); !calls.empty()) {
+      script_.note_command(*whole, records);
       read_calls(*whole, calls, records);
     } else if (is_housekeeping(text)) {
       records.skip("call without work");
     } else if (machine_.read(text)) {
       records.skip("banner");
     } else if (!read_header(text, records) && !read_row(text, records)) {
-      records.foreign(text);
+      script_.other(text, records);
     }
   }
 
