@@ -117,6 +117,13 @@ const Forms console_forms{
     {"gitlab", each_line("2025-01-01T10:00:00.123456Z 01O {0}\n")},
     {"jenkins", each_line("[2025-01-01T10:00:00.123Z] {0}\n")},
     {"prefixes on the program's lines", each_line("{0}\n[rank0]: loss 0.5\n[rank1]: loss 0.6\n")},
+    {"status lines", each_line("1: loss 0.9\r{0}\n")},
+    {"srun and NCCL", each_line("0: {0}\n0: [0] NCCL INFO\n")},
+    {"shipped without newlines",
+     [](const std::string& text) {
+       return each_line("{{\"log\":\"{0}\"}}\n")(
+           replaced(replaced(text, "\"", "\\\""), "\t", "\\t"));
+     }},
     {"a mark on each line", each_line("\xEF\xBB\xBF{0}\n")},
     {"progress counter", each_line("\rtrain: 9it [00:01,  7.10it/s]{0}\n")},
     {"progress bar", each_line("\r 45%|##   | 9/20 [00:01<00:01,  7.10it/s]{0}\n")}};
@@ -229,7 +236,8 @@ TEST_P(ConsoleVariants, NestedPrefixesAndProgressBarsKeepProcessesApart) {
   using Case = std::pair<const char*, Words>;
   for (const auto& [pattern, scopes] :
        {Case{"0: [default0]:{0}\n1: [default0]:{0}\n", {"rank 0/rank 0", "rank 1/rank 0"}},
-        Case{"[default0]:[rank8]: {0}\n[reader0]:{0}\n", {"rank 0", "reader 0"}},
+        Case{"0: [rank0]:{0}\n0: [rank1]:{0}\n", {"rank 0/rank 0", "rank 0/rank 1"}},
+        Case{"[default0]:[rank8]: {0}\n[reader0]:{0}\n", {"rank 0/rank 8", "reader 0"}},
         Case{"[pod/a/c] (W pid=7) {0}\n[pod/b/c] (W pid=7) {0}\n",
              {"pod/a/c/W pid=7", "pod/b/c/W pid=7"}},
         Case{"avx2\tRun\t2025-01-02T03:04:05.1Z {0}\namx\tRun\t2025-01-02T03:04:05.1Z {0}\n",
@@ -291,10 +299,17 @@ class DocumentVariants : public Variants {};
 
 TEST_P(DocumentVariants, PrefixesAndColoursAreReadAlike) {
   Forms forms = console_forms;
-  for (const char* form : {"mpirun, late", "prefixes on the program's lines", "progress bar",
-                           "progress counter", "a mark on each line"})
+  for (const char* form :
+       {"mpirun, late", "prefixes on the program's lines", "progress bar", "progress counter",
+        "a mark on each line", "status lines", "srun and NCCL"})
     forms.erase(form);
   expect_read_alike(forms);
+}
+
+TEST_P(DocumentVariants, MayFollowTheProseOfSeveralRanks) {
+  const std::string prose = each_line("[rank0]: {0}\n[rank1]: {0}\n")(std::string(15, '\n'));
+  const Change with_words = through("sed 's/$/" + std::string(150, 'x') + "/'");
+  EXPECT_EQ(records_of(read(with_words(prose) + clean_text_).csv()), records_of(clean_));
 }
 
 TEST_P(DocumentVariants, ASecondRankIsRefused) {
@@ -386,12 +401,9 @@ TEST(UnknownPrefixes, AreNamed) {
   const Result log = run_on_text(
       stage("auto"), each_line("alpha: {0}\n")(read_file(sample("onednn_resnet18.log"))));
   EXPECT_THAT(log.err, HasSubstr("'alpha:' is no known prefix"));
-  for (const char* table :
-       {"alpha: calls,time_ms\nalpha: 20,1.5\n", "[0] calls | time_ms\n[0] 20 | 1.5\n"}) {
-    const Result result = run_on_text(stage("csv_parser"), table);
-    EXPECT_EQ(result.status, 1);
-    EXPECT_THAT(result.err, HasSubstr("a launcher's prefix"));
-  }
+  const Result table = run_on_text(stage("csv_parser"), "alpha: calls,time_ms\nalpha: 20,1.5\n");
+  EXPECT_EQ(table.status, 1);
+  EXPECT_THAT(table.err, HasSubstr("a launcher's prefix"));
 }
 
 TEST(Subgraphs, AreNoHosts) {
@@ -403,11 +415,12 @@ TEST(Subgraphs, AreNoHosts) {
   EXPECT_EQ(table.text(0, "name"), "subgraph0: conv");
 }
 
-TEST(CountedCommands, KeepTheirCountBehindOtherText) {
-  const std::string command = "./rocblas-bench -f gemm -r f32_r -m 64 -n 64 -k 64\n";
-  const std::string log =
-      "3/9 [=>....] - ETA: 1s     96 " + command + "     2\t" + command + "step 12 " + command;
-  EXPECT_THAT(run_on_text(stage("auto"), log).csv().column("calls"), ElementsAre("96", "1", "1"));
+TEST(CountedCommands, TakeNoOtherNumberForTheCount) {
+  const std::string log = each_line("{0}./rocblas-bench -f gemm -r f32_r -m 64 -n 64 -k 64\n")(
+      "     96 \n     2\t\nstep     12 \n");
+  const Result result = run_on_text(stage("auto"), log);
+  EXPECT_THAT(result.csv().column("calls"), ElementsAre("96", "1", "1"));
+  EXPECT_THAT(result.err, HasSubstr(":3: the number before this command is not taken"));
 }
 
 TEST(WrappedCommands, AreNamed) {
@@ -419,8 +432,12 @@ TEST(WrappedCommands, AreNamed) {
           << file << ' ' << wrap;
     }
   }
-  const std::string script = "./rocblas-bench -f gemm -r f32_r -m 64 -n 64 -k 64\nmkdir -p out\n";
-  EXPECT_EQ(run_on_text(stage("auto"), script, {"--strict"}).status, 0);
+  const std::string script =
+      "BENCH=./rocblas-bench\n" +
+      each_line("$BENCH -f gemm -r f32_r --transposeA N -m 64 -n 64 -k 64\n{0}\n")(
+          "mkdir -p out\nrocm-smi --showuse\n+ tail -n 1 out.txt\n10 -nan -nan\nhipblaslt-bench -m "
+          "8 -n 8\n");
+  EXPECT_EQ(run_on_text(stage("rocblas_parser"), script, {"--strict"}).csv().size(), 5);
 }
 
 TEST(OddTables, AreReadOrNamed) {
@@ -432,6 +449,15 @@ TEST(OddTables, AreReadOrNamed) {
               HasSubstr(":3: the last line has no newline"));
   EXPECT_THAT(read("op,time_ms\nconv,1\n\x1b[1mrelu\x1b[0m,2\n").err,
               HasSubstr(":3: a row has colour codes"));
+  EXPECT_EQ(read("aten::op,time_ms\naten::conv2d,1.5\n").csv().size(), 1);
+  EXPECT_EQ(read("name,native_op,time_ms\na,Conv,1\nshape,Shape,FAILED\nName,Native_op,time_ms,\nb,"
+                 "Relu,2\n")
+                .csv()
+                .size(),
+            2);
+  EXPECT_EQ(read("0: name,time_ms\n0: 10:00:00 warm,1\n").csv().text(0, "name"), "10:00:00 warm");
+  EXPECT_EQ(read("[0] calls | time_ms\n[0] 20 | 1.5\n").csv().text(0, "calls"), "20");
+  EXPECT_EQ(read("name | time_ms|calls\nconv | 1|2\nrelu | 3|4\n").csv().size(), 2);
   const Result two = read("op,time (ms)\nconv,1\n\nop,time (us)\nrelu,1500\n");
   EXPECT_EQ(two.status, 1);
   EXPECT_THAT(two.err, HasSubstr("line 4 is the header of another table"));

@@ -217,11 +217,15 @@ void settle_unit(Layout& layout, std::size_t index, const Evidence& cells, const
 
 /// What two rows both start with, digits aside, as far as it ends as a prefix does.
 std::string_view shared_prefix(std::string_view header, std::string_view row, char delimiter) {
+  if (row.starts_with(header)) return {};  // the header again
   std::size_t end = 0;
   for (std::size_t at = 0; at < std::min(header.size(), row.size()); ++at) {
     const char c = header[at];
     if (c == delimiter || c == '"' || (c != row[at] && !(is_digit(c) && is_digit(row[at])))) break;
-    if (c == ':' || c == ']' || c == '|') end = at + 1;
+    const std::string_view start = header.substr(0, at + 1);
+    if (start.ends_with(": ") || start.ends_with("] ") || start.ends_with("| ") ||
+        start.ends_with(">:") || start.ends_with("]:"))
+      end = at + 1;
   }
   return header.substr(0, end);
 }
@@ -236,7 +240,12 @@ std::string decoration_of(std::string_view head, const HeaderRow& header) {
   // `name | time` looks like a line of docker compose.
   const bool is_cleaned = any_line(raw, [&](std::string_view line) { return line != raw; }) &&
                           (header.delimiter != '|' || contains(raw, "\x1b"));
-  if (!is_cleaned && shared_prefix(raw, trim(head), header.delimiter).empty()) return {};
+  const auto shares_prefix = [&](std::string_view rows) {
+    return shared_prefix(raw, trim(rows), header.delimiter).size() > 2;
+  };
+  const std::string_view later_rows = trim(cut(trim(head), '\n').after);
+  if (!is_cleaned && !(shares_prefix(head) && (later_rows.empty() || shares_prefix(later_rows))))
+    return {};
   return fmt::format(
       "the header {} has colour codes or a launcher's prefix; remove them from each line",
       in_quotes(raw));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <perfhost/parser.hpp>
+#include <set>
 
 #include "common/csv/cell.hpp"
 #include "common/text/text.hpp"
@@ -195,12 +196,24 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
     pending_.erase(0, pending_.size() - rest.size());
   }
 
+  bool repeats_header() const {
+    const auto& headings = layout_.header.headings;
+    const auto is_same = [](std::string_view heading, const Cell& cell) {
+      return heading.size() == cell.text.size() && to_lower(heading) == to_lower(cell.text);
+    };
+    return row_.has_width(headings.size()) &&
+           std::equal(headings.begin(), headings.end(), row_.cells().begin(), is_same);
+  }
+
   /// Its rows would be read under the first one's names and units.
   void refuse_another_header() const {
-    const auto is_heading = [](const Cell& cell) {
-      return !record_column(cell.text).empty() || names_a_time(cell.text);
-    };
-    if (std::ranges::count_if(row_.cells(), is_heading) < 2) return;
+    std::set<std::string> names;
+    for (const Cell& cell : row_.cells()) {
+      if (!cell.text.empty() && is_digit(cell.text.front())) return;
+      if (!record_column(cell.text).empty() || names_a_time(cell.text))
+        names.insert(to_lower(cell.text));
+    }
+    if (names.size() < 2) return;
     throw Error(fmt::format("line {} is the header of another table; put each in a file of its own",
                             row_.line()));
   }
@@ -209,10 +222,7 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
     const HeaderRow& header = layout_.header;
     if (row_.is_blank()) return "blank";
     if (row_.line() < header.line) return "title";
-    if (row_.line() <= header.last_line ||
-        std::ranges::equal(header.headings, row_.cells(), {}, {}, &Cell::text)) {
-      return "header";
-    }
+    if (row_.line() <= header.last_line || repeats_header()) return "header";
     std::string_view first = row_.cells().front().text;
     if (row_.cells().size() == 1 && header.filled > 1 && first.starts_with('#')) return "comment";
     consume_suffix(first, ":");

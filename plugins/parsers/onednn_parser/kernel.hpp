@@ -10,7 +10,9 @@
 namespace perfhost::onednn {
 
 struct VerboseKernel : Kernel {
-  Head head;  ///< this and `body` view the descriptor
+  // These two view the descriptor. After change_problem() that is a relative's, but for the
+  // problem.
+  Head head;
   Body body;
   std::string_view marker;
   Marker generation{};

@@ -201,7 +201,7 @@ class ColumnBuilder {
     for (std::int32_t& offset : std::span(data_.offsets).subspan(1)) {
       const auto end = static_cast<std::size_t>(offset);
       const std::string_view value = std::string_view(given).substr(start, end - start);
-      is_utf8(value) ? data_.characters += value : data_.characters += to_utf8(value);
+      data_.characters += to_utf8(value);
       start = end;
       offset = static_cast<std::int32_t>(data_.characters.size());
     }

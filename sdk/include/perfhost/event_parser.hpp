@@ -283,7 +283,7 @@ class EventWorker {
   /// Removes all that precedes a line's record. If there is none to read, it accounts for the line.
   bool find_record(std::string_view& line, LineCutter& lines) {
     const Prefixes& prefixes = instance_.prefixes[input_];
-    const Origin origin = lines.strip(line, prefixes.has_hosts);
+    const Origin origin = lines.strip(line, prefixes.rules);
     const std::size_t start = Markers::find(line);
     if (start == Markers::none) {
       events_.foreign(line);
@@ -297,7 +297,8 @@ class EventWorker {
     }
     if (origin.is_repeated) warn_of_repeats(events_);
     if (const std::string_view unknown = trim(line.substr(0, start));
-        unknown.ends_with(':') && !std::exchange(has_met_unknown_prefix_, true)) {
+        unknown.ends_with(':') && !contains(unknown, " ") &&
+        !std::exchange(has_met_unknown_prefix_, true)) {
       events_.note(in_quotes(unknown) +
                        " is no known prefix; any ranks that it tells apart are "
                        "added together",

@@ -74,10 +74,11 @@ inline std::string without_controls(std::string_view line) {
 }
 
 inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+/// Docker splits a line into parts of about 16 KiB.
+inline constexpr std::size_t docker_part_bytes = 16000;
 inline constexpr std::string_view docker_start = R"({"log":")";
 
-/// The text in a line of Docker's json-file driver, which escapes only ASCII. It ends with a
-/// newline unless the next line goes on with it.
+/// The text in a line of Docker's json-file driver, which escapes only ASCII. It keeps its newline.
 inline std::string docker_text(std::string_view line) {
   line.remove_prefix(docker_start.size());
   std::string text;
@@ -105,8 +106,10 @@ class LineCutter {
 
   /// The line is valid until the next call.
   bool next(std::string_view& line) {
-    if (!pieces_.empty()) [[unlikely]]
-      return is_later_piece_ = next_piece(line);
+    if (!pieces_.empty()) [[unlikely]] {
+      is_later_piece_ = true;
+      return next_piece(line);
+    }
     if (at_ == end_) return false;
     return take_clean(find_control(at_, end_), line) || next_unclean(line);
   }
@@ -132,13 +135,17 @@ class LineCutter {
   /// Counted from 0: a line that starts as gzip or zstd data do.
   std::optional<std::int64_t> archive_line() const { return archive_line_; }
 
-  /// Removes the prefixes of the current line. What follows a carriage return is of the
-  /// same process as what came before, unless it has a prefix of its own.
-  Origin strip(std::string_view& line, bool has_hosts) {
-    Origin found = strip_prefixes(line, has_hosts);
-    if (is_later_piece() && found.name.empty()) found = origin_;
-    if (!pieces_.empty()) origin_ = found;
-    found.is_partial = (found.is_partial || (!is_as_written() && is_partial_)) && pieces_.empty();
+  /// Removes the prefixes of the current line. A progress bar starts with a carriage return, so
+  /// prefixes that stand alone before one hold for the rest of their line.
+  Origin strip(std::string_view& line, PrefixRules rules) {
+    Origin found = strip_prefixes(line, rules);
+    if (is_as_written()) return found;
+    if (!is_later_piece_) {
+      origin_ = line.empty() ? found.name : "";
+    } else if (found.name.empty()) {
+      found.name = origin_;
+    }
+    found.is_partial = (found.is_partial || is_partial_) && pieces_.empty();
     return found;
   }
 
@@ -174,7 +181,7 @@ class LineCutter {
       archive_line_ = count_ - 1;
     if (raw.starts_with(docker_start)) {
       cleaned_ = docker_text(raw);
-      is_partial_ = !cleaned_.ends_with('\n');
+      is_partial_ = cleaned_.size() >= docker_part_bytes && !cleaned_.ends_with('\n');
       raw = cleaned_;
     }
     cleaned_ = without_controls(raw);
@@ -199,7 +206,7 @@ class LineCutter {
   std::string_view pieces_;
   bool is_later_piece_ = false;
   bool is_partial_ = false;
-  Origin origin_;  // of the earlier pieces
+  std::string origin_;  // for the later pieces
   std::optional<std::int64_t> archive_line_;
 };
 
@@ -229,11 +236,11 @@ inline bool names_hosts(std::string_view head) {
 /// Calls `visit(line)` for each line of `text`, cleaned and without prefixes as a parser would get
 /// it, until that returns true; says whether it did. For score() and for peeking.
 bool any_line(std::string_view text, auto visit) {
-  const bool has_hosts = names_hosts(text);
+  const PrefixRules rules{names_hosts(text)};
   detail::LineCutter lines(text);
   std::string joined;
   for (std::string_view line; lines.next(line);) {
-    const bool is_partial = lines.strip(line, has_hosts).is_partial;
+    const bool is_partial = lines.strip(line, rules).is_partial;
     if (is_partial || !joined.empty()) line = joined += line;
     if (is_partial) continue;
     if (visit(line)) return true;

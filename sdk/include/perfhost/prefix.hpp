@@ -12,6 +12,7 @@ namespace perfhost {
 struct Origin {
   /// The process, as a value of `scope`: "rank 3", "web-1" or "web-1/rank 3". Empty if unknown.
   std::string name;
+  int prefixes = 0;
   bool is_partial = false;   ///< a container's runtime has split the line, and more follows
   bool is_repeated = false;  ///< Ray has left out lines like it
 };
@@ -56,12 +57,11 @@ struct Tag {
   std::string_view id;
   bool is_partial = false;
   bool is_repeated = false;
-  bool is_implied = false;  ///< an outer prefix, if there is one, names the same process
 };
 
 // Each of these matches one kind of prefix. On a mismatch the caller discards `text` and `tag`.
 
-/// `host unit[123]: `, which follows the clock in journalctl and syslog.
+/// `host unit[123]: `, which journalctl and syslog put after either kind of clock.
 constexpr void consume_unit(std::string_view& text, Tag& tag) {
   std::string_view rest = text;
   if (consume_name(rest).empty() || !consume(rest, " ") || consume_name(rest).empty() ||
@@ -79,13 +79,13 @@ constexpr bool clock_prefix(std::string_view& text, Tag& tag) {
   consume_any(text, {"9-9-9T", "9-9-9 "});
   if (!consume_pattern(text, "9:9:9")) return false;
   consume_any(text, {".9", ",9"});
-  consume_any(text, {"Z", "+9:9", "-9:9", "+9", "-9"});
+  const bool has_offset = !consume(text, "Z") && consume_any(text, {"+9:9", "-9:9", "+9", "-9"});
   if ((bracketed && !consume(text, "]")) || !consume_gap(text)) return false;
   tag.is_partial = consume_any(text, {"stdout P ", "stderr P "});
-  if (!tag.is_partial &&
-      !consume_any(text, {"stdout F ", "stderr F ", "stdout F", "stderr F", "9O ", "9E "})) {
-    consume_unit(text, tag);
-  }
+  if (tag.is_partial ||
+      consume_any(text, {"stdout F ", "stderr F ", "stdout F", "stderr F", "9O ", "9E "}))
+    return true;
+  if (has_offset) consume_unit(text, tag);
   return true;
 }
 
@@ -135,9 +135,7 @@ constexpr bool bracket_prefix(std::string_view& text, Tag& tag) {
     return consume_gap(text);
   }
   const auto role = consume_while(inside, [](char c) { return is_letter(c) || c == '_'; });
-  tag = {.role = role.empty() || role == "default" ? "rank" : role,
-         .id = consume_while(inside, is_digit),
-         .is_implied = role == "rank"};
+  tag = {role.empty() || role == "default" ? "rank" : role, consume_while(inside, is_digit)};
   if (tag.id.empty() || !inside.empty()) return false;
   if (role.empty()) return consume_gap(text);
   if (!consume(text, ":")) return false;
@@ -214,7 +212,8 @@ constexpr bool counter_prefix(std::string_view& text, Tag& /*tag*/) {
 inline void add_tag(Origin& origin, const Tag& tag) {
   origin.is_partial = origin.is_partial || tag.is_partial;
   origin.is_repeated = origin.is_repeated || tag.is_repeated;
-  if (tag.id.empty() || (tag.is_implied && contains(origin.name, "rank "))) return;
+  ++origin.prefixes;
+  if (tag.id.empty()) return;
   if (!origin.name.empty()) origin.name += '/';
   if (!tag.role.empty()) (origin.name += tag.role) += ' ';
   origin.name += tag.id;
@@ -222,11 +221,15 @@ inline void add_tag(Origin& origin, const Tag& tag) {
 
 }  // namespace detail
 
-/// Removes the known prefixes from `line`, and says who printed it. Many lines start as a host's
-/// name does, so that counts only in a log for which names_hosts() holds.
-inline Origin strip_prefixes(std::string_view& line, bool has_hosts = false) {
+struct PrefixRules {
+  /// Many lines start as a host's name does, so that counts only where names_hosts() holds.
+  bool has_hosts = false;
+  int most_prefixes = 6;
+};
+
+/// Removes the known prefixes from `line`, and says who printed it.
+inline Origin strip_prefixes(std::string_view& line, PrefixRules rules = {}) {
   using namespace detail;
-  constexpr int most_prefixes = 6;
   Origin origin;
   const auto strip = [&](auto prefix) {
     std::string_view rest = line;
@@ -236,12 +239,12 @@ inline Origin strip_prefixes(std::string_view& line, bool has_hosts = false) {
     add_tag(origin, tag);
     return true;
   };
-  for (int count = 0; count < most_prefixes && !line.empty(); ++count) {
+  while (origin.prefixes < rules.most_prefixes && !line.empty()) {
     if (!strip(clock_prefix) && !strip(stream_prefix) && !strip(bracket_prefix) &&
         !strip(label_prefix) && !strip(compose_prefix) && !strip(worker_prefix) &&
         !strip(build_prefix) && !strip(journal_prefix) && !strip(date_prefix) &&
         !strip(step_prefix) && !strip(bar_prefix) && !strip(counter_prefix) &&
-        !(has_hosts && origin.name.empty() && strip(host_prefix))) {
+        !(rules.has_hosts && origin.name.empty() && strip(host_prefix))) {
       break;
     }
   }

@@ -10,7 +10,8 @@
 //       apart, each rank gets an object and a scope of its own. May throw Malformed.
 //   void bytes(std::string_view piece, Records<Kernel, Call>&);
 //       The input in pieces that may end anywhere. Records::line() is the line that a piece starts
-//       in; give each Call its own. If all lines have colours or prefixes, those are removed.
+//       in; give each Call its own. Colours and prefixes are removed if the first 4 KiB have
+//       them throughout.
 // and may have:
 //   void finish(Records<Kernel, Call>&);
 //   static constexpr bool keeps_prefixes = true;
@@ -101,21 +102,27 @@ class SerialWorker {
     input_ = static_cast<std::size_t>(chunk.input);
     const std::string_view bytes(chunk.bytes.data, chunk.bytes.size);
     if constexpr (ReadsLines<Parser>) {
+      const Prefixes& prefixes = instance_.prefixes[input_];
       LineCutter lines(bytes);
       for (std::string_view line; lines.next(line);) {
         records_.set_line(chunk.first_line + lines.count() - 1);
-        const bool has_hosts = instance_.prefixes[input_].has_hosts;
-        const Origin origin = KeepsPrefixes<Parser> ? Origin{} : lines.strip(line, has_hosts);
+        const Origin origin = KeepsPrefixes<Parser> ? Origin{} : lines.strip(line, prefixes.rules);
         if (origin.is_repeated) warn_of_repeats(records_);
-        give_line(session_for(instance_.prefixes[input_].scope_of(origin)), line,
+        // Only the first part of a split line has the prefix of its rank.
+        const bool goes_on =
+            origin.name.empty() && current_ != nullptr && !current_->unfinished.empty();
+        give_line(goes_on ? *current_ : session_for(prefixes.scope_of(origin)), line,
                   origin.is_partial);
       }
       warn_of_archive(records_, lines, chunk.first_line);
     } else {
       if (sessions_.empty()) undecorator_ = instance_.undecorators[input_];
       records_.set_line(chunk.first_line);
-      undecorator_ ? give_plain(undecorator_->read(bytes))
-                   : session_for({}).parser.bytes(bytes, records_);
+      if (undecorator_) {
+        give_plain(undecorator_->read(bytes, Undecorator::Others::stop));
+      } else {
+        session_for({}).parser.bytes(bytes, records_);
+      }
     }
     records_.flush();
     return 0;
@@ -165,8 +172,8 @@ class SerialWorker {
   }
 
   void give_plain(std::string_view bytes) {
-    undecorator_->check();
     session_for({}).parser.bytes(bytes, records_);
+    undecorator_->check();
   }
 
   Session& session_for(std::string_view origin) {

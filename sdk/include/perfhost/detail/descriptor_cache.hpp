@@ -86,7 +86,7 @@ class DescriptorCache {
   }
 
   /// During an insert: an earlier node whose descriptor starts with the stem, if one is at hand.
-  /// If not, the new node will be.
+  /// If not, the new node will be. All nodes end together, so one may view the text of another.
   const Node* relative(const Key& stem) {
     std::uint16_t& index = relatives_[stem.hash % relatives_.size()];
     if (index < used_ && nodes_[index].context == stem.context &&

@@ -13,7 +13,7 @@ namespace perfhost::detail {
 
 /// What the head of an input tells about the prefixes of its lines.
 struct Prefixes {
-  bool has_hosts = false;
+  PrefixRules rules;
   /// If there is only one origin, its lines need no scope to tell them apart, and so give the same
   /// records as they would without a prefix.
   std::string sole_origin;
@@ -23,6 +23,10 @@ struct Prefixes {
     return origin.name == sole_origin ? std::string_view() : origin.name;
   }
 };
+
+inline bool is_within(std::string_view origin, std::string_view outer) {
+  return !outer.empty() && consume(origin, outer) && (origin.empty() || origin.front() == '/');
+}
 
 /// Whether a record without a prefix comes before any line that names its origin.
 template <class Parser>
@@ -43,13 +47,15 @@ Prefixes prefixes_of(const Binder& binder, std::size_t input) {
   for (const std::size_t size : {std::size_t{4} << 10U, first_prefix_within}) {
     if (starts_unprefixed<Parser>(binder.peek(input, size))) return {};
   }
-  Prefixes found{names_hosts(binder.peek(input, first_prefix_within)), {}};
+  Prefixes found{{names_hosts(binder.peek(input, first_prefix_within))}, {}};
   for (const std::size_t size : {first_prefix_within, std::size_t{1} << 20U}) {
     LineCutter lines(binder.peek(input, size));
     for (std::string_view line; lines.next(line);) {
-      const std::string name = strip_prefixes(line, found.has_hosts).name;
-      if (name.empty()) continue;
-      if (!found.sole_origin.empty() && name != found.sole_origin) return {found.has_hosts, {}};
+      const std::string name = strip_prefixes(line, found.rules).name;
+      // Some of a process's own lines look as if they had a further prefix.
+      if (name.empty() || is_within(name, found.sole_origin)) continue;
+      if (!found.sole_origin.empty() && !is_within(found.sole_origin, name))
+        return {found.rules, {}};
       found.sole_origin = name;
     }
     if (found.sole_origin.empty()) break;
