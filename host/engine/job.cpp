@@ -156,7 +156,9 @@ void Job::check(const std::function<void(const Plan&)>& inspect) {
 
 Outcome Job::run_pass(const Expansion& inputs, Outputs& outputs) {
   Diagnostics diagnostics(listener_);
-  const PlanContext context{pipeline_, data_directory_, catalog_, diagnostics, options_.policy};
+  const PlanContext context{
+      pipeline_, data_directory_,        catalog_, diagnostics, options_.policy,
+      true,      options_.tuning.threads};
   Plan planned = plan(inputs, context, outputs.claims());
   Flow flow(planned, data_directory_, outputs, diagnostics, options_.tuning.flatten);
   Outcome outcome;

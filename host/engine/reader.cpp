@@ -10,12 +10,11 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "engine/intake.hpp"
 #include "engine/ledger.hpp"
 #include "engine/ordered_queue.hpp"
-#include "support/signal_stack.hpp"
+#include "support/threads.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -42,19 +41,10 @@ class StageReader {
                 {phase(false, &StageReader::guess), phase(true, &StageReader::settle),
                  phase(false, &StageReader::spread), phase(true, &StageReader::commit)},
                 threads + 4);
-    const auto work = [&] {
-      const SignalStack signal_stack;
+    run_on_threads(threads, [&] {
       Desk desk;
       queue.work(desk);
-    };
-    {
-      std::vector<std::jthread> helpers;
-      try {
-        while (helpers.size() + 1 < threads) helpers.emplace_back(work);
-      } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do too
-      }
-      work();
-    }
+    });
     queue.rethrow_failure();
     if (account_.records == 0) throw NothingToRead(join(left_out_, "\n"));
     for (const std::string& fault : left_out_) {

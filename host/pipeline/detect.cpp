@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <atomic>
+
 #include "support/failure.hpp"
 #include "support/limits.hpp"
+#include "support/threads.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -33,11 +37,40 @@ Claim best_claim(std::string_view head, const std::vector<const Plugin*>& parser
   return best;
 }
 
+/// Null if the first look leaves a doubt, or meets a fault.
+const Plugin* sure_parser(Source& source, const std::vector<const Plugin*>& parsers) noexcept {
+  try {
+    if (!source.size()) return nullptr;
+    const Claim best = best_claim(source.peek(first_head_bytes), parsers);
+    if (best.score <= weak_score || best.parsers.size() > 1) return nullptr;
+    return *std::ranges::find(parsers, best.parsers.front(), &Plugin::name);
+  } catch (...) {
+    return nullptr;
+  }
+}
+
 bool is_endless_line(std::string_view head) {
   return head.size() == limits::line_bytes && !contains(head, "\n");
 }
 
 }  // namespace
+
+std::vector<const Plugin*> detect_plain_files(const Sources& sources, Catalog& catalog,
+                                              std::size_t threads) {
+  constexpr std::size_t least_per_thread = 32;
+  std::vector<const Plugin*> found(sources.size());
+  threads = std::min(threads, sources.size() / least_per_thread);
+  if (threads < 2) return found;
+  const std::vector<const Plugin*> parsers = catalog.parsers();
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < sources.size(); i = next++) {
+      found[i] = sure_parser(*sources[i], parsers);
+    }
+  };
+  run_on_threads(threads, work);
+  return found;
+}
 
 const Plugin& detect_parser(Source& source, Catalog& catalog) {
   const std::vector<const Plugin*> parsers = catalog.parsers();

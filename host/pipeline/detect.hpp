@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "input/source.hpp"
+#include "input/expand.hpp"
 #include "loader/catalog.hpp"
 
 namespace perfhost::host {
@@ -15,5 +15,9 @@ const Plugin& detect_parser(Source& source, Catalog& catalog);
 
 /// The parsers other than `chosen` that are fairly sure of this text.
 Names other_parsers_for(std::string_view text, const Plugin& chosen, Catalog& catalog);
+
+/// A shortcut for many files: what detect_parser() would give for each, or null for it to decide.
+std::vector<const Plugin*> detect_plain_files(const Sources& sources, Catalog& catalog,
+                                              std::size_t threads);
 
 }  // namespace perfhost::host

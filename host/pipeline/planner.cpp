@@ -95,8 +95,11 @@ class Planner : PlanContext {
     std::vector<const Plugin*> parsers;
     std::vector<Sources> sources_of;
     if (node.stage.plugin != nullptr) parsers.push_back(node.stage.plugin);
-    for (const SourcePtr& source : sources_for(node.stage)) {
-      const Plugin* parser = parser_for(node.stage, *source);
+    const Sources sources = sources_for(node.stage);
+    const auto detected = detect_plain_files(sources, catalog, node.stage.is_auto() ? threads : 1);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const SourcePtr& source = sources[i];
+      const Plugin* parser = detected[i] != nullptr ? detected[i] : parser_for(node.stage, *source);
       if (parser == nullptr) continue;
       const auto index = static_cast<std::size_t>(
           std::find(parsers.begin(), parsers.end(), parser) - parsers.begin());

@@ -36,6 +36,7 @@ struct PlanContext {
   Diagnostics& diagnostics;
   InputPolicy policy;
   bool needs_inputs = true;  ///< false for a check, which also plans without any
+  std::size_t threads = 1;
 };
 
 /// Creates no file. Throws a Failure with exit_usage for `problems` and all else that is wrong with

@@ -129,6 +129,22 @@ TEST(Auto, ChoosesAParserForEachInputAndLooksPastNoise) {
             "library,time_ms\n,7\nacme,3\n");
 }
 
+TEST(Inputs, ManyFilesOfSeveralKindsAreReadAsOnOneThread) {
+  const Bench bench(stage("auto") + csv_sink("'op', 'time_ms'"));
+  std::string expected = "op,time_ms\n";
+  for (int i = 100; i < 200; ++i) {
+    const std::string number = std::to_string(i);
+    const bool is_stray = i % 25 == 0;
+    const std::string log = i % 10 == 1 ? "op,time_ms\nx," + number + '\n' : acme_call("x", number);
+    bench.write("logs/" + number, is_stray ? "notes\n" : log);
+    if (!is_stray) expected += "x," + number + '\n';
+  }
+  const Result result = bench.run({"logs", "--threads", "3"});
+  EXPECT_EQ(result.out, expected);
+  EXPECT_THAT(result.err, HasSubstr("logs/125 is text that starts with 'notes'"));
+  EXPECT_EQ(result.err, bench.run({"logs", "--threads", "1"}).err);
+}
+
 TEST(Auto, NamesASecondFormatAndRefusesATie) {
   const Bench bench(stage("auto") + stage("c_count_sink"));
   expect_said(bench.run({"-"}, acme_log() + "ticks 7\n"), 0, {"also holds lines for c_parser"});

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <optional>
 #include <perfhost/detail/cleaning.hpp>
+#include <perfhost/detail/markers.hpp>
 #include <perfhost/prefix.hpp>
 #include <perfhost/text.hpp>
 #include <set>
@@ -133,7 +134,9 @@ class LineCutter {
 /// with names that repeat.
 inline bool names_hosts(std::string_view head) {
   constexpr std::size_t most_lines = 1000;
-  detail::LineCutter lines(head.substr(0, std::size_t{64} << 10U));
+  head = head.substr(0, std::size_t{64} << 10U);
+  if (!detail::may_hold(head, ": ")) return false;
+  detail::LineCutter lines(head);
   std::set<std::string, std::less<>> hosts;
   std::size_t seen = 0;
   std::size_t named = 0;
