@@ -6,7 +6,6 @@
 #include <cstring>
 #include <optional>
 #include <perfhost/detail/cleaning.hpp>
-#include <perfhost/detail/markers.hpp>
 #include <perfhost/prefix.hpp>
 #include <perfhost/text.hpp>
 #include <set>
@@ -134,17 +133,16 @@ class LineCutter {
 /// with names that repeat.
 inline bool names_hosts(std::string_view head) {
   constexpr std::size_t most_lines = 1000;
-  head = head.substr(0, std::size_t{64} << 10U);
-  if (!detail::may_hold(head, ": ")) return false;
-  detail::LineCutter lines(head);
+  constexpr std::size_t prefix_bytes = 112;  // enough for a clock and a host
+  detail::LineCutter lines(head.substr(0, std::size_t{64} << 10U));
   std::set<std::string, std::less<>> hosts;
   std::size_t seen = 0;
   std::size_t named = 0;
   for (std::string_view line; seen < most_lines && lines.next(line);) {
     if (trim(line).empty() || lines.is_later_piece()) continue;
     detail::Tag host;
-    if (contains(line, ":") && strip_prefixes(line).name.empty() &&
-        detail::host_prefix(line, host)) {
+    const bool may_name_one = line.ends_with(':') || contains(line.substr(0, prefix_bytes), ": ");
+    if (may_name_one && strip_prefixes(line).name.empty() && detail::host_prefix(line, host)) {
       hosts.emplace(host.id);
       ++named;
     }
