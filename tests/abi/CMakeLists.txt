@@ -16,9 +16,13 @@ add_library(current_layout OBJECT v1/layout.c)
 target_link_libraries(current_layout PRIVATE perfhost::sdk)
 
 # The C++ layer is promised as source, so these are built with today's.
-foreach(name acme_parser energy folded_sink)
+foreach(name acme_parser energy folded_sink sized_parser ledger_parser document_parser ranking
+             grading tally_sink)
   perfhost_add_plugin(${name} SOURCES v1/${name}.cpp)
 endforeach()
+
+add_executable(cpp_program v1/cpp_program.cpp)
+target_link_libraries(cpp_program PRIVATE perfhost::sdk)
 
 # The benchmark times this one.
 target_compile_options(acme_parser PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -23,6 +23,52 @@ TEST(Release1, PluginsPassTheCheck) {
   }
 }
 
+TEST(Release1, AnEventParserWithEveryHookRuns) {
+  const Bench bench(stage("auto") + csv_sink("'op', 'tile', 'shape', 'impl', 'digits', 'rank'"));
+  const Result result = bench.run({"-"},
+                                  "sized,run,relu,4x4,8x8,250\nsized,create,relu,1\n"
+                                  "sized,run,relu,4x4,9x9,2\nsized,unit,us\nSIZED:tanh,2x2,8,1\n");
+  EXPECT_EQ(result.out,
+            "op,tile,shape,impl,digits,rank\nrelu,4x4,8x8,ms,3,gold\nrelu,4x4,9x9,ms,1,gold\n"
+            "tanh,2x2,8,us,,gold\n");
+  EXPECT_THAT(result.err, HasSubstr("1 creation"));
+}
+
+TEST(Release1, SerialParsersRun) {
+  const Bench bench(stage("auto") + csv_sink("'name', 'time_ms', 'calls', 'watts?'"));
+  EXPECT_EQ(bench.run({"-"}, "[0] ledger watts\n[0] stem 1.5 40\n[0] runs 50\n").out,
+            "name,time_ms,calls,watts\nstem,1.5,50,40\n");
+  EXPECT_EQ(bench.run({"-"}, "<times 1 2.5>").out, "name,time_ms,calls\n,1,1\n,2.5,1\n");
+}
+
+TEST(Release1, AStatefulTransformRuns) {
+  const Bench bench(stage("acme_parser") + stage("ranking") + csv_sink("'op_copy', 'rank'"));
+  const Result result = bench.run();
+  EXPECT_EQ(result.out, "op_copy,rank\nmatmul,#3\nmatmul,#2\nreorder,#1\n") << result.err;
+}
+
+TEST(Release1, ATransformOfSeveralStepsRuns) {
+  const Bench bench(stage("acme_parser") +
+                    stage("grading", "slow_ms = 2\ncopies = 3\nreceipt = 'receipt'") +
+                    csv_sink("'time_ms', 'category', 'copies'"));
+  const Result result = bench.run();
+  EXPECT_EQ(result.out, "time_ms,category,copies\n2,slow,3\n4,slow,3\n") << result.err;
+  EXPECT_EQ(bench.read("receipt"), "graded\n");
+}
+
+TEST(Release1, ASinkOfSeveralInputsRuns) {
+  const Bench bench(stage("acme_parser", "id = 'all'") + stage("filter", "where = 'time_ms < 3'") +
+                    stage("tally_sink", "from = ['all', 'filter']\nmessages = 'said'"));
+  EXPECT_EQ(bench.run().out, "all 3 7\nfilter 2 3\n");
+  EXPECT_THAT(bench.read("said"), HasSubstr("read 3 records"));
+  EXPECT_EQ(bench.run({"-"}, acme_call("matmul", "101")).status, 3);
+}
+
+TEST(Release1, TheSdkWorksWithoutAHost) {
+  EXPECT_THAT(Folder().shell(build_path("tests/bin/cpp_program")).out,
+              testing::MatchesRegex("[1-9][0-9]* checks\n"));
+}
+
 TEST(Release1, APluginBuiltByClangWithLibcxxRuns) {
   const std::string folder = build_path("tests/clang");
   if (access((folder + "/acme_parser.so").c_str(), R_OK) != 0)

@@ -156,13 +156,12 @@ TEST(Advise, RunsOnEverySample) {
 // The figures of the machine that made the recordings.
 Table recorded(const std::string& name) {
   return Folder()
-      .perfhost({"run", "advise", shared("data/recorded/" + name + ".log"), "--format", "csv",
-                 "--device", "zen3", "--frequency", "3.119", "--bandwidth", "28"})
+      .perfhost({"run", "advise", recording(name + ".log"), "--format", "csv", "--device", "zen3",
+                 "--frequency", "3.119", "--bandwidth", "28"})
       .csv();
 }
 
 TEST(Advise, FindsEachRecordedFaultWithinAQuarter) {
-  SKIP_WITHOUT_SHARED();
   const std::tuple<const char*, const char*, double> faults[]{
       {"resnet50_v1", "weight_reorders", 9.1},
       {"block_mkldnn_v1", "weight_reorders", 6.7},
@@ -183,7 +182,6 @@ TEST(Advise, FindsEachRecordedFaultWithinAQuarter) {
 }
 
 TEST(Advise, IsSilentOnRecordingsWithoutTheFault) {
-  SKIP_WITHOUT_SHARED();
   const std::pair<const char*, const char*> sound[]{
       {"resnet50_int8_v2", "weight_reorders"}, {"resnet50_int8_v2", "layout_round_trips"},
       {"resnet50_int8_v2", "reorder_heavy"},   {"resnet50_v1_ts", "low_coverage"},

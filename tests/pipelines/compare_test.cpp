@@ -208,14 +208,11 @@ TEST(Compare, KeepsTheRatioInEightyColumns) {
 }
 
 Compared recorded(const std::string& before, const std::string& after) {
-  const auto log = [](const std::string& name) {
-    return read_file(shared("data/recorded/" + name + ".log"));
-  };
+  const auto log = [](const std::string& name) { return read_file(recording(name + ".log")); };
   return compare(log(before), log(after), gate);
 }
 
 TEST(Compare, FlagsNothingBetweenTwoRecordingsOfOneProgram) {
-  SKIP_WITHOUT_SHARED();
   for (const auto& [before, after] : {std::pair("A1", "A2"), std::pair("A2", "A1")}) {
     const Compared quiet =
         recorded(std::string("ab_resnet18_") + before, std::string("ab_resnet18_") + after);
@@ -229,7 +226,6 @@ TEST(Compare, FlagsNothingBetweenTwoRecordingsOfOneProgram) {
 }
 
 TEST(Compare, FindsRecordedRegressions) {
-  SKIP_WITHOUT_SHARED();
   EXPECT_EQ(recorded("ab_resnet18_A1", "ab_resnet18_avx").status, 3);
   EXPECT_EQ(recorded("fix_mobilenetv2_malloc", "fix_mobilenetv2_base").status, 3);
   EXPECT_EQ(recorded("ab_resnet18_A1", "ab_resnet18_sse41")
@@ -240,7 +236,6 @@ TEST(Compare, FindsRecordedRegressions) {
 }
 
 TEST(Compare, PairsRecordedConvolutionsAcrossLayouts) {
-  SKIP_WITHOUT_SHARED();
   const Table rows = recorded("ab_resnet18_A1", "ab_resnet18_channels_last").convolutions();
   EXPECT_EQ(rows.size(), 20U);
   EXPECT_EQ(rows.where("ratio", "").size(), 0U);

@@ -51,13 +51,11 @@ TEST(Layers, RunsOnEverySample) {
 }
 
 TEST(Layers, CountsTheWorkOfEveryRecordedIteration) {
-  SKIP_WITHOUT_SHARED();
-  const Table truth(read_file(shared("data/recorded/PERIODS.tsv")), '\t');
+  const Table truth(read_file(source_path("tests/recordings/periods.tsv")), '\t');
   for (std::size_t row = 0; row < truth.size(); ++row) {
     SCOPED_TRACE(truth.text(row, "file"));
-    const Table rows = layers(shared("data/recorded/" + truth.text(row, "file")), "",
-                              {"--warmup", "0", "--format", "csv"})
-                           .csv();
+    const Table rows =
+        layers(recording(truth.text(row, "file")), "", {"--warmup", "0", "--format", "csv"}).csv();
     EXPECT_EQ(rows.size(), truth.number(row, "period"));
     EXPECT_EQ(rows.text(0, "iterations"), truth.text(row, "iterations"));
     if (truth.text(row, "macs_per_iteration").empty()) continue;

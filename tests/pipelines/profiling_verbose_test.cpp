@@ -65,9 +65,8 @@ TEST(ProfilingVerbose, LegacyPeaksAreHalfForAvx2AndDoubleForAGpu) {
 }
 
 TEST(ProfilingVerbose, LegacyPeaksOnARecording) {
-  SKIP_WITHOUT_SHARED();
   const Table table =
-      profile(read_file(shared("data/recorded/torch1.13.1_resnet50_v1.log")),
+      profile(read_file(recording("torch1.13.1_resnet50_v1.log")),
               {"-c", "2", "-f", "3", "-d", "cpu", "--isa", "avx2", "--legacy-peaks"})
           .where("Operator", "convolution");
   constexpr double resnet50_macs = 4'087'136'256;

@@ -45,8 +45,7 @@ TEST(ConvEfficiencyPipeline, RatesEveryConvolutionOfTheSample) {
 }
 
 TEST(ConvEfficiencyPipeline, CountsResNet50) {
-  SKIP_WITHOUT_SHARED();
-  const Table table = run({"conv_efficiency", shared("data/recorded/resnet50_v1.log")}).csv();
+  const Table table = run({"conv_efficiency", recording("resnet50_v1.log")}).csv();
   EXPECT_EQ(table.size(), 2532U);
   EXPECT_EQ(table.sum("macs"), 12 * 4'087'136'256.0);
 }
@@ -128,11 +127,10 @@ TEST(RooflinePipeline, WithoutShapesSaysSoAndShowsTimes) {
 }
 
 TEST(RooflinePipeline, RealConvolutionsOnZen3LandNearTheRoof) {
-  SKIP_WITHOUT_SHARED();
-  const Table table = run({"roofline", shared("data/recorded/ab_resnet18_A2.log"), "--time", "min",
-                           "--format", "csv"})
-                          .csv()
-                          .where("op", "convolution");
+  const Table table =
+      run({"roofline", recording("ab_resnet18_A2.log"), "--time", "min", "--format", "csv"})
+          .csv()
+          .where("op", "convolution");
   ASSERT_EQ(table.size(), 11U);
   for (std::size_t row = 0; row < table.size(); ++row) {
     EXPECT_GE(table.number(row, "efficiency_pct"), 70);

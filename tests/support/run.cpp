@@ -129,7 +129,10 @@ std::string source_path(std::string_view relative) {
 }
 std::string build_path(std::string_view relative) { return BUILD_DIR "/" + std::string(relative); }
 std::string sample(std::string_view name) { return source_path("pipelines/samples/").append(name); }
+std::string recording(std::string_view name) {
+  return source_path("tests/recordings/").append(name) + ".zst";
+}
 std::string shared(std::string_view relative) { return source_path("../shared/").append(relative); }
-bool has_shared() { return fs::exists(shared("data")); }
+bool has_shared() { return fs::exists(shared("")); }
 
 }  // namespace perfhost::test

@@ -68,6 +68,8 @@ std::string source_path(std::string_view relative);
 std::string build_path(std::string_view relative);
 /// In pipelines/samples.
 std::string sample(std::string_view name);
+/// In tests/recordings, where it is packed; `name` lacks the `.zst`.
+std::string recording(std::string_view name);
 /// In ../shared, which holds reference data that is not the project's own.
 std::string shared(std::string_view relative);
 bool has_shared();

@@ -320,11 +320,10 @@ TEST(OnednnParser, SaysWhyALogHasNoExecutions) {
 }
 
 TEST(OnednnParser, RecordingsGiveTheirExecutions) {
-  SKIP_WITHOUT_SHARED();
-  const Table periods(read_file(shared("data/recorded/PERIODS.tsv")), '\t');
+  const Table periods(read_file(source_path("tests/recordings/periods.tsv")), '\t');
   for (std::size_t row = 0; row < periods.size(); ++row) {
     const std::string& file = periods.text(row, "file");
-    const Table table = run_on_file(stage("onednn_parser"), shared("data/recorded/" + file),
+    const Table table = run_on_file(stage("onednn_parser"), recording(file),
                                     {"--strict", "--set", "csv_sink.columns=line"})
                             .csv();
     EXPECT_EQ(table.size(), periods.number(row, "exec_records")) << file;

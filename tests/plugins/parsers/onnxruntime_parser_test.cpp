@@ -167,13 +167,11 @@ TEST(OnnxruntimeParser, CountsTheSamplesWork) {
 }
 
 TEST(OnnxruntimeParser, CountsTheWorkOfRecordedModels) {
-  SKIP_WITHOUT_SHARED();
-  const auto recorded = [](const char* name) { return shared("data/recorded/") + name; };
-  EXPECT_EQ(macs_per_run(recorded("ort_resnet18_noopt.json"), "convolution"), 1813561344);
-  EXPECT_EQ(macs_per_run(recorded("ort_resnet18_noopt.json"), "matmul"), 512000);
-  EXPECT_EQ(macs_per_run(recorded("ort_resnet50.json"), "convolution"), 4087136256);
-  EXPECT_EQ(macs_per_run(recorded("ort_block.json"), "matmul"), 905969664 + 25165824);
-  EXPECT_EQ(macs_per_run(recorded("ort_block_noopt.json"), "matmul"), 905969664 + 25165824);
+  EXPECT_EQ(macs_per_run(recording("ort_resnet18_noopt.json"), "convolution"), 1813561344);
+  EXPECT_EQ(macs_per_run(recording("ort_resnet18_noopt.json"), "matmul"), 512000);
+  EXPECT_EQ(macs_per_run(recording("ort_resnet50.json"), "convolution"), 4087136256);
+  EXPECT_EQ(macs_per_run(recording("ort_block.json"), "matmul"), 905969664 + 25165824);
+  EXPECT_EQ(macs_per_run(recording("ort_block_noopt.json"), "matmul"), 905969664 + 25165824);
 }
 
 TEST(OnnxruntimeParser, RecoversTheProductsThatAProfileWithoutPackingLists) {

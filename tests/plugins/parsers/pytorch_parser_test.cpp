@@ -268,21 +268,18 @@ TEST(PytorchParser, AgreesWithPytorchOnAGpu) {
 
 // The figures are those of PyTorch's FlopCounterMode, from data/recorded/TRUTH.tsv.
 TEST(PytorchParser, CountsTheWorkOfRecordedModels) {
-  SKIP_WITHOUT_SHARED();
-  const Table resnet =
-      run_on_file(with_work, shared("data/recorded/torchprof_resnet18.json")).csv();
+  const Table resnet = run_on_file(with_work, recording("torchprof_resnet18.json")).csv();
   EXPECT_EQ(macs_per_step(resnet, "convolution"), 1813561344);
   EXPECT_EQ(macs_per_step(resnet, "matmul"), 512000);
-  const Table block = run_on_file(with_work, shared("data/recorded/torchprof_block.json")).csv();
+  const Table block = run_on_file(with_work, recording("torchprof_block.json")).csv();
   EXPECT_EQ(macs_per_step(block, "matmul"), 905969664 + 25165824);
 }
 
 TEST(PytorchParser, AgreesWithTheSelfTimesOfPytorchsTables) {
-  SKIP_WITHOUT_SHARED();
   for (const char* model : {"resnet18", "block"}) {
-    const std::string stem = shared("data/recorded/torchprof_") + model;
-    const Table records = run_on_file(self_times, stem + ".json").csv();
-    std::istringstream table(read_file(stem + "_table.txt"));
+    const std::string stem = std::string("torchprof_") + model;
+    const Table records = run_on_file(self_times, recording(stem + ".json")).csv();
+    std::istringstream table(read_file(source_path("tests/recordings/" + stem + "_table.txt")));
     int rows = 0;
     for (std::string line; std::getline(table, line);) {
       std::string name;

@@ -185,15 +185,13 @@ TEST(ShapeExtractors, AgreeWithBenchdnn) {
 }
 
 TEST(ShapeExtractors, GiveTheMacsOfEveryRecordedIteration) {
-  SKIP_WITHOUT_SHARED();
-  const Table logs(read_file(shared("data/recorded/PERIODS.tsv")), '\t');
+  const Table logs(read_file(source_path("tests/recordings/periods.tsv")), '\t');
   const std::string stages =
       stage("onednn_parser") + extractors + stage("select", R"(columns = ["op", "macs"])");
   for (std::size_t log = 0; log < logs.size(); ++log) {
     if (logs.text(log, "macs_per_iteration").empty()) continue;
     SCOPED_TRACE(logs.text(log, "file"));
-    const Table table =
-        run_on_file(stages, shared("data/recorded/" + logs.text(log, "file"))).csv();
+    const Table table = run_on_file(stages, recording(logs.text(log, "file"))).csv();
     ASSERT_EQ(table.size(), logs.number(log, "exec_records"));
     double macs = 0;
     for (auto row = table.size() - std::stoul(logs.text(log, "period")); row < table.size();

@@ -166,14 +166,12 @@ TEST(SteadyState, PrefersTheLaterOfTwoStretchesThatRepeat) {
 }
 
 TEST(SteadyState, MatchesEveryRecordedPeriod) {
-  SKIP_WITHOUT_SHARED();
-  const Table truth(read_file(shared("data/recorded/PERIODS.tsv")), '\t');
+  const Table truth(read_file(source_path("tests/recordings/periods.tsv")), '\t');
   const std::string pipeline =
       stages(label_all) + stage("select", "columns = ['phase', 'iteration', 'iterations']");
   for (std::size_t row = 0; row < truth.size(); ++row) {
     SCOPED_TRACE(truth.text(row, "file"));
-    const Table records =
-        run_on_file(pipeline, shared("data/recorded/" + truth.text(row, "file"))).csv();
+    const Table records = run_on_file(pipeline, recording(truth.text(row, "file"))).csv();
     EXPECT_EQ(records.size(), truth.number(row, "exec_records"));
     EXPECT_EQ(records.where("phase", "setup").size(), truth.number(row, "setup_records"));
     EXPECT_EQ(records.where("iteration", "1").size(), truth.number(row, "period"));
