@@ -6,7 +6,7 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 # perfhost_add_common(NAME SOURCES file... [LINK library...])
 #
 # A static library that shipped plugins share: the target common::NAME, whose headers are included
-# as "common/NAME/FILE.hpp".
+# by their path from this folder, such as "common/base/text.hpp".
 function(perfhost_add_common name)
   cmake_parse_arguments(PARSE_ARGV 1 common "" "" "SOURCES;LINK")
   add_library(common_${name} STATIC ${common_SOURCES})
@@ -17,6 +17,7 @@ function(perfhost_add_common name)
 endfunction()
 
 perfhost_add_folders(*/*)
+perfhost_add_folders(common/*/*)
 
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${PERFHOST_PLUGIN_DIR}
         USE_SOURCE_PERMISSIONS FILES_MATCHING PATTERN *.so)

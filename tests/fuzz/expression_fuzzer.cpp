@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "common/expression/expression.hpp"
+#include "common/query/expression/expression.hpp"
 
 namespace {
 using namespace perfhost;

@@ -1,4 +1,5 @@
 // Includes run one way: host -> sdk, and plugins -> plugins/common -> sdk.
+#include <algorithm>
 #include <filesystem>
 #include <perfhost/text.hpp>
 
@@ -70,6 +71,22 @@ TEST(Includes, APluginUsesOnlyItsOwnFilesTheCommonOnesAndTheSdk) {
     EXPECT_TRUE(target.empty() || target.starts_with(own) ||
                 target.starts_with("plugins/common/") || target.starts_with("sdk/include/"))
         << file << " includes " << target;
+  }
+}
+
+const Words common_layers{"base",      "model", "timeline", "formats",
+                          "libraries", "query", "present",  "devices"};
+
+/// The place in that list of the layer that holds a file; past the end for any other folder.
+std::ptrdiff_t layer_of(std::string_view file) {
+  return std::ranges::find(common_layers, split(file, '/').at(2)) - common_layers.begin();
+}
+
+TEST(Includes, EachCommonLayerUsesOnlyThoseBeforeIt) {
+  for (const auto& [file, spelled, target] : includes_in("plugins/common")) {
+    EXPECT_LT(layer_of(file), std::ssize(common_layers)) << file << " is in no layer";
+    if (!target.starts_with("plugins/")) continue;
+    EXPECT_LE(layer_of(target), layer_of(file)) << file << " includes " << target;
   }
 }
 

@@ -12,8 +12,8 @@
 #include <sstream>
 #include <system_error>
 
+#include "common/base/text.hpp"
 #include "common/devices/isa.hpp"
-#include "common/text/text.hpp"
 
 namespace perfhost::devices {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 
 namespace perfhost::devices {
 namespace {

@@ -1,3 +1,3 @@
 perfhost_add_plugin(csv_parser
   SOURCES header.cpp layout.cpp names.cpp numbers.cpp plugin.cpp row.cpp
-  LINK common::csv fmt::fmt common::text)
+  LINK common::table fmt::fmt common::base)

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "common/csv/cell.hpp"
+#include "common/formats/table/csv.hpp"
 #include "names.hpp"
 #include "row.hpp"
 

@@ -7,7 +7,7 @@
 #include <perfhost/lines.hpp>
 #include <set>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 #include "names.hpp"
 #include "row.hpp"
 

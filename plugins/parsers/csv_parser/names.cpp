@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <perfhost/vocabulary.hpp>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 
 namespace perfhost::csv {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 
 namespace perfhost::csv {
 namespace {

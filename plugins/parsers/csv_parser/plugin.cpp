@@ -5,8 +5,8 @@
 #include <perfhost/parser.hpp>
 #include <set>
 
-#include "common/csv/cell.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/table/csv.hpp"
 #include "layout.hpp"
 #include "names.hpp"
 #include "row.hpp"

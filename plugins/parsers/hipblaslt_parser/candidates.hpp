@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "common/rocm/blas.hpp"
+#include "common/libraries/rocm/blas.hpp"
 
 namespace perfhost::rocm::hipblaslt {
 

@@ -2,11 +2,11 @@
 
 #include "calls.hpp"
 #include "candidates.hpp"
-#include "common/rocm/commands.hpp"
-#include "common/rocm/machine.hpp"
-#include "common/rocm/reading.hpp"
-#include "common/rocm/results.hpp"
-#include "common/shapes/data_type.hpp"
+#include "common/libraries/rocm/commands.hpp"
+#include "common/libraries/rocm/machine.hpp"
+#include "common/libraries/rocm/reading.hpp"
+#include "common/libraries/rocm/results.hpp"
+#include "common/model/data_type.hpp"
 
 namespace perfhost::rocm::hipblaslt {
 

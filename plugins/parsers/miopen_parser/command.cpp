@@ -6,10 +6,10 @@
 #include <perfhost/error.hpp>
 #include <perfhost/text.hpp>
 
-#include "common/rocm/commands.hpp"
-#include "common/shapes/convolution.hpp"
-#include "common/shapes/data_type.hpp"
-#include "common/shapes/dims.hpp"
+#include "common/libraries/rocm/commands.hpp"
+#include "common/model/convolution.hpp"
+#include "common/model/data_type.hpp"
+#include "common/model/dims.hpp"
 
 namespace perfhost::rocm::miopen {
 namespace {

@@ -1,9 +1,9 @@
 #include <perfhost/parser.hpp>
 
 #include "command.hpp"
-#include "common/rocm/commands.hpp"
-#include "common/rocm/line_cache.hpp"
-#include "common/rocm/reading.hpp"
+#include "common/libraries/rocm/commands.hpp"
+#include "common/libraries/rocm/line_cache.hpp"
+#include "common/libraries/rocm/reading.hpp"
 
 namespace perfhost::rocm::miopen {
 namespace {

@@ -1,6 +1,6 @@
 #include "header.hpp"
 
-#include "common/onednn/version.hpp"
+#include "common/libraries/onednn/version.hpp"
 
 namespace perfhost::onednn {
 namespace {

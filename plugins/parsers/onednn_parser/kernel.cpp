@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/onednn/memory.hpp"
-#include "common/shapes/data_type.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/libraries/onednn/memory.hpp"
+#include "common/model/data_type.hpp"
 #include "header.hpp"
 #include "shape.hpp"
 

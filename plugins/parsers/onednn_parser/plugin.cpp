@@ -1,7 +1,7 @@
 #include <cstring>
 #include <perfhost/parser.hpp>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 #include "header.hpp"
 #include "kernel.hpp"
 #include "mend.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "common/onednn/memory.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/libraries/onednn/memory.hpp"
 
 namespace perfhost::onednn {
 namespace {

@@ -5,12 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "common/operators/operators.hpp"
-#include "common/shapes/convolution.hpp"
-#include "common/shapes/data_type.hpp"
-#include "common/shapes/dims.hpp"
-#include "common/trace/json.hpp"
-#include "common/trace/sizes.hpp"
+#include "common/formats/chrome_trace/json.hpp"
+#include "common/model/convolution.hpp"
+#include "common/model/data_type.hpp"
+#include "common/model/dims.hpp"
+#include "common/model/operators.hpp"
+#include "common/model/sizes.hpp"
 
 namespace perfhost::onnxruntime {
 namespace {

@@ -1,6 +1,6 @@
 #include <perfhost/parser.hpp>
 
-#include "common/trace/parser.hpp"
+#include "common/formats/chrome_trace/parser.hpp"
 #include "profile.hpp"
 
 namespace perfhost::onnxruntime {

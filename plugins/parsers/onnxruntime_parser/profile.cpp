@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "common/text/text.hpp"
-#include "common/trace/nest.hpp"
+#include "common/base/text.hpp"
+#include "common/timeline/nesting.hpp"
 
 namespace perfhost::onnxruntime {
 namespace {

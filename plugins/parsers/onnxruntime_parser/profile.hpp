@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/trace/numbering.hpp"
-#include "common/trace/parser.hpp"
+#include "common/formats/chrome_trace/numbering.hpp"
+#include "common/formats/chrome_trace/parser.hpp"
 #include "node.hpp"
 
 namespace perfhost::onnxruntime {

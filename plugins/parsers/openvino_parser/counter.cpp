@@ -8,7 +8,7 @@
 #include <perfhost/text.hpp>
 #include <span>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 
 namespace perfhost::openvino {
 namespace {

@@ -5,7 +5,7 @@
 #include <perfhost/parser.hpp>
 #include <utility>
 
-#include "common/operators/operators.hpp"
+#include "common/model/operators.hpp"
 #include "counter.hpp"
 #include "exec_type.hpp"
 

@@ -1,3 +1,3 @@
 perfhost_add_plugin(pytorch_parser
   SOURCES device.cpp host.cpp operator.cpp plugin.cpp profile.cpp report.cpp work.cpp
-  LINK common::operators common::shapes common::trace fmt::fmt common::text)
+  LINK common::model common::chrome_trace fmt::fmt common::base)

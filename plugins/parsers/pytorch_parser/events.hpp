@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "common/trace/numbering.hpp"
+#include "common/formats/chrome_trace/numbering.hpp"
 #include "operator.hpp"
 
 namespace perfhost::pytorch {

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
-#include "common/text/text.hpp"
-#include "common/trace/nest.hpp"
+#include "common/base/text.hpp"
+#include "common/timeline/nesting.hpp"
 
 namespace perfhost::pytorch {
 namespace {

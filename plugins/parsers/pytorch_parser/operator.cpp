@@ -2,7 +2,7 @@
 
 #include <perfhost/text.hpp>
 
-#include "common/operators/operators.hpp"
+#include "common/model/operators.hpp"
 
 namespace perfhost::pytorch {
 namespace {

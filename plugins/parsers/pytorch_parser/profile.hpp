@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/trace/parser.hpp"
+#include "common/formats/chrome_trace/parser.hpp"
 #include "events.hpp"
 #include "report.hpp"
 

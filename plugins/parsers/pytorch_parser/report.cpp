@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "common/shapes/data_type.hpp"
+#include "common/model/data_type.hpp"
 #include "device.hpp"
 #include "host.hpp"
 

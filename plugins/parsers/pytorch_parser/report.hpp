@@ -6,7 +6,7 @@
 #include <perfhost/records.hpp>
 #include <string>
 
-#include "common/trace/parser.hpp"
+#include "common/formats/chrome_trace/parser.hpp"
 #include "events.hpp"
 
 namespace perfhost::pytorch {

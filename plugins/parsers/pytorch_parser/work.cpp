@@ -4,9 +4,9 @@
 #include <perfhost/number.hpp>
 #include <utility>
 
-#include "common/shapes/convolution.hpp"
-#include "common/text/text.hpp"
-#include "common/trace/sizes.hpp"
+#include "common/base/text.hpp"
+#include "common/model/convolution.hpp"
+#include "common/model/sizes.hpp"
 
 namespace perfhost::pytorch {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/shapes/dims.hpp"
-#include "common/trace/json.hpp"
+#include "common/formats/chrome_trace/json.hpp"
+#include "common/model/dims.hpp"
 
 namespace perfhost::pytorch {
 

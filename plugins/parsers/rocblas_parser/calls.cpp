@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "common/rocm/blas_functions.hpp"
-#include "common/rocm/commands.hpp"
-#include "common/rocm/table.hpp"
+#include "common/libraries/rocm/blas_functions.hpp"
+#include "common/libraries/rocm/commands.hpp"
+#include "common/libraries/rocm/table.hpp"
 
 namespace perfhost::rocm::rocblas {
 namespace {

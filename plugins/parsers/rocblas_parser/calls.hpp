@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/rocm/call_log.hpp"
+#include "common/libraries/rocm/call_log.hpp"
 
 namespace perfhost::rocm::rocblas {
 

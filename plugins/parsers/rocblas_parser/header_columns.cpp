@@ -2,7 +2,7 @@
 
 #include <perfhost/lines.hpp>
 
-#include "common/rocm/results.hpp"
+#include "common/libraries/rocm/results.hpp"
 
 namespace perfhost::rocm::rocblas {
 namespace {

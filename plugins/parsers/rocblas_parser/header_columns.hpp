@@ -6,8 +6,8 @@
 #include <perfhost/binder.hpp>
 #include <string>
 
-#include "common/rocm/blas.hpp"
-#include "common/rocm/table.hpp"
+#include "common/libraries/rocm/blas.hpp"
+#include "common/libraries/rocm/table.hpp"
 
 namespace perfhost::rocm::rocblas {
 

@@ -4,12 +4,12 @@
 #include <set>
 
 #include "calls.hpp"
-#include "common/rocm/blas_functions.hpp"
-#include "common/rocm/commands.hpp"
-#include "common/rocm/machine.hpp"
-#include "common/rocm/reading.hpp"
-#include "common/rocm/results.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/libraries/rocm/blas_functions.hpp"
+#include "common/libraries/rocm/commands.hpp"
+#include "common/libraries/rocm/machine.hpp"
+#include "common/libraries/rocm/reading.hpp"
+#include "common/libraries/rocm/results.hpp"
 #include "header_columns.hpp"
 
 namespace perfhost::rocm::rocblas {

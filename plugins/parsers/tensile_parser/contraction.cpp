@@ -1,6 +1,6 @@
 #include "contraction.hpp"
 
-#include "common/shapes/data_type.hpp"
+#include "common/model/data_type.hpp"
 
 namespace perfhost::rocm::tensile {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/rocm/blas.hpp"
+#include "common/libraries/rocm/blas.hpp"
 
 namespace perfhost::rocm::tensile {
 

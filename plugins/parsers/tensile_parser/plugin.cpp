@@ -3,7 +3,7 @@
 #include <cmath>
 #include <perfhost/parser.hpp>
 
-#include "common/rocm/table.hpp"
+#include "common/libraries/rocm/table.hpp"
 #include "contraction.hpp"
 
 namespace perfhost::rocm::tensile {

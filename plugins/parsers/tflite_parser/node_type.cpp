@@ -4,7 +4,7 @@
 #include <perfhost/text.hpp>
 #include <vector>
 
-#include "common/operators/operators.hpp"
+#include "common/model/operators.hpp"
 
 namespace perfhost::tflite {
 namespace {

@@ -1,6 +1,6 @@
 #include <perfhost/parser.hpp>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 #include "emit.hpp"
 #include "log_prefix.hpp"
 #include "reader.hpp"

@@ -7,7 +7,7 @@
 #include <perfhost/text.hpp>
 #include <utility>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 #include "log_prefix.hpp"
 
 namespace perfhost::tflite {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/cells/cells.hpp"
+#include "common/formats/table/cells.hpp"
 
 namespace perfhost::tflite {
 

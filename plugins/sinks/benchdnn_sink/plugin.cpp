@@ -2,7 +2,7 @@
 #include <perfhost/sink.hpp>
 #include <unordered_map>
 
-#include "common/benchdnn/command.hpp"
+#include "common/libraries/benchdnn/command.hpp"
 
 namespace perfhost::benchdnn {
 

@@ -1,1 +1,1 @@
-perfhost_add_plugin(csv_sink SOURCES plugin.cpp LINK common::csv common::export)
+perfhost_add_plugin(csv_sink SOURCES plugin.cpp LINK common::table common::present)

@@ -1,8 +1,8 @@
 #include <perfhost/sink.hpp>
 
-#include "common/csv/cell.hpp"
-#include "common/export/chosen.hpp"
-#include "common/export/lines.hpp"
+#include "common/formats/table/csv.hpp"
+#include "common/present/chosen.hpp"
+#include "common/present/lines.hpp"
 
 namespace perfhost {
 namespace {

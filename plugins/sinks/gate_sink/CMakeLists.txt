@@ -1,3 +1,3 @@
 perfhost_add_plugin(gate_sink
   SOURCES junit.cpp plugin.cpp
-  LINK fmt::fmt common::expression common::export common::text)
+  LINK fmt::fmt common::expression common::present common::base)

@@ -2,9 +2,9 @@
 
 #include <perfhost/sink.hpp>
 
-#include "common/export/chosen.hpp"
-#include "common/expression/expression.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/present/chosen.hpp"
+#include "common/query/expression/expression.hpp"
 #include "junit.hpp"
 
 namespace perfhost::gate {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 
 namespace perfhost::html {
 namespace {

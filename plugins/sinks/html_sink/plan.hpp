@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/export/chosen.hpp"
+#include "common/present/chosen.hpp"
 
 namespace perfhost::html {
 

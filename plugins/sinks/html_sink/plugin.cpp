@@ -1,6 +1,6 @@
 #include <perfhost/sink.hpp>
 
-#include "common/export/json.hpp"
+#include "common/present/json.hpp"
 #include "page.hpp"
 #include "plan.hpp"
 #include "section.hpp"

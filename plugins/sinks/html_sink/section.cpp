@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/export/json.hpp"
+#include "common/present/json.hpp"
 
 namespace perfhost::html {
 namespace {

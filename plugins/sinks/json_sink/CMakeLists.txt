@@ -1,1 +1,1 @@
-perfhost_add_plugin(json_sink SOURCES plugin.cpp LINK common::export)
+perfhost_add_plugin(json_sink SOURCES plugin.cpp LINK common::present)

@@ -1,8 +1,8 @@
 #include <perfhost/sink.hpp>
 
-#include "common/export/chosen.hpp"
-#include "common/export/json.hpp"
-#include "common/export/lines.hpp"
+#include "common/present/chosen.hpp"
+#include "common/present/json.hpp"
+#include "common/present/lines.hpp"
 
 namespace perfhost {
 namespace {

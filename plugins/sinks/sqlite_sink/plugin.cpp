@@ -2,8 +2,8 @@
 #include <perfhost/sink.hpp>
 #include <set>
 
-#include "common/export/chosen.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/present/chosen.hpp"
 #include "database.hpp"
 
 namespace perfhost::sqlite {

@@ -2,7 +2,7 @@
 #include <functional>
 #include <limits>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 #include "display.hpp"
 #include "readable.hpp"
 #include "sheet.hpp"

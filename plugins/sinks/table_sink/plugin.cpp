@@ -6,8 +6,8 @@
 #include <map>
 #include <perfhost/sink.hpp>
 
-#include "common/export/chosen.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/present/chosen.hpp"
 #include "display.hpp"
 #include "readable.hpp"
 #include "sheet.hpp"

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "common/export/chosen.hpp"
+#include "common/present/chosen.hpp"
 
 namespace perfhost::table {
 

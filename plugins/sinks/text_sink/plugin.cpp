@@ -4,7 +4,7 @@
 #include <perfhost/sink.hpp>
 #include <unordered_map>
 
-#include "common/csv/cell.hpp"
+#include "common/formats/table/csv.hpp"
 #include "dataframe.hpp"
 
 namespace perfhost::text {

@@ -1,1 +1,1 @@
-perfhost_add_plugin(trace_sink SOURCES plugin.cpp LINK common::export fmt::fmt common::text)
+perfhost_add_plugin(trace_sink SOURCES plugin.cpp LINK common::present fmt::fmt common::base)

@@ -5,9 +5,9 @@
 #include <map>
 #include <perfhost/sink.hpp>
 
-#include "common/export/chosen.hpp"
-#include "common/export/json.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/present/chosen.hpp"
+#include "common/present/json.hpp"
 
 namespace perfhost {
 namespace {

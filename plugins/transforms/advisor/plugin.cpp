@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <perfhost/transform.hpp>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 #include "rejections.hpp"
 #include "rule.hpp"
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/profile/wording.hpp"
+#include "common/query/profile/wording.hpp"
 #include "run.hpp"
 
 namespace perfhost::advisor {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/profile/profile.hpp"
+#include "common/query/profile/profile.hpp"
 
 namespace perfhost::advisor {
 

@@ -4,7 +4,7 @@
 #include <perfhost/hash.hpp>
 #include <unordered_map>
 
-#include "common/relational/names.hpp"
+#include "common/query/relational/names.hpp"
 
 namespace perfhost::aggregate {
 

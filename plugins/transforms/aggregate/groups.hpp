@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "accumulator.hpp"
-#include "common/expression/expression.hpp"
-#include "common/relational/key_index.hpp"
+#include "common/query/expression/expression.hpp"
+#include "common/query/relational/key_index.hpp"
 #include "times.hpp"
 
 namespace perfhost::aggregate {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "common/relational/key_index.hpp"
+#include "common/query/relational/key_index.hpp"
 
 namespace perfhost::aggregate {
 

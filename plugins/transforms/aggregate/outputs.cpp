@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <perfhost/vocabulary.hpp>
 
-#include "common/relational/names.hpp"
+#include "common/query/relational/names.hpp"
 
 namespace perfhost::aggregate {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "accumulator.hpp"
-#include "common/relational/order.hpp"
+#include "common/query/relational/order.hpp"
 
 namespace perfhost::aggregate {
 namespace {

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <optional>
 
-#include "common/relational/order.hpp"
+#include "common/query/relational/order.hpp"
 
 namespace perfhost::aggregate {
 namespace {

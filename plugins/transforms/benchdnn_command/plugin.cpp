@@ -1,6 +1,6 @@
 #include <perfhost/transform.hpp>
 
-#include "common/benchdnn/command.hpp"
+#include "common/libraries/benchdnn/command.hpp"
 
 namespace perfhost::benchdnn {
 

@@ -1,7 +1,7 @@
 #include <perfhost/transform.hpp>
 
 #include "cache.hpp"
-#include "common/benchdnn/command.hpp"
+#include "common/libraries/benchdnn/command.hpp"
 #include "process.hpp"
 
 namespace perfhost::benchdnn {

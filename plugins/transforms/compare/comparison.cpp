@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/profile/wording.hpp"
+#include "common/query/profile/wording.hpp"
 #include "measure.hpp"
 
 namespace perfhost::compare {

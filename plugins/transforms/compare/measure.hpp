@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "common/profile/profile.hpp"
+#include "common/query/profile/profile.hpp"
 
 namespace perfhost::compare {
 

@@ -1,6 +1,6 @@
 #include <perfhost/transform.hpp>
 
-#include "common/profile/wording.hpp"
+#include "common/query/profile/wording.hpp"
 #include "comparison.hpp"
 
 namespace perfhost::compare {

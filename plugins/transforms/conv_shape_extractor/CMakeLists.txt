@@ -1,1 +1,1 @@
-perfhost_add_plugin(conv_shape_extractor SOURCES plugin.cpp LINK common::shapes)
+perfhost_add_plugin(conv_shape_extractor SOURCES plugin.cpp LINK common::model)

@@ -2,8 +2,8 @@
 #include <array>
 #include <perfhost/transform.hpp>
 
-#include "common/shapes/convolution.hpp"
-#include "common/shapes/work.hpp"
+#include "common/model/convolution.hpp"
+#include "common/model/work.hpp"
 
 namespace perfhost::shapes {
 namespace {

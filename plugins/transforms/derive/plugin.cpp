@@ -1,9 +1,9 @@
 #include <map>
 #include <perfhost/transform.hpp>
 
-#include "common/expression/expression.hpp"
-#include "common/relational/gather.hpp"
-#include "common/relational/names.hpp"
+#include "common/query/expression/expression.hpp"
+#include "common/query/relational/gather.hpp"
+#include "common/query/relational/names.hpp"
 
 namespace perfhost {
 namespace {

@@ -1,6 +1,6 @@
 #include <perfhost/transform.hpp>
 
-#include "common/expression/expression.hpp"
+#include "common/query/expression/expression.hpp"
 
 namespace perfhost {
 namespace {

@@ -3,9 +3,9 @@
 #include <perfhost/number.hpp>
 #include <perfhost/transform.hpp>
 
-#include "common/onednn/attributes.hpp"
-#include "common/onednn/memory.hpp"
-#include "common/shapes/work.hpp"
+#include "common/libraries/onednn/attributes.hpp"
+#include "common/libraries/onednn/memory.hpp"
+#include "common/model/work.hpp"
 
 namespace perfhost::shapes {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 #include <perfhost/transform.hpp>
 
-#include "common/relational/gather.hpp"
-#include "common/relational/key_index.hpp"
-#include "common/relational/names.hpp"
+#include "common/query/relational/gather.hpp"
+#include "common/query/relational/key_index.hpp"
+#include "common/query/relational/names.hpp"
 
 namespace perfhost {
 namespace {

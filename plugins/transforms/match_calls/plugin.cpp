@@ -3,7 +3,7 @@
 #include <array>
 #include <perfhost/transform.hpp>
 
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 #include "matching.hpp"
 
 namespace perfhost::matching {

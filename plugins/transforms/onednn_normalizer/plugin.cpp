@@ -1,8 +1,8 @@
 #include <perfhost/transform.hpp>
 
-#include "common/onednn/attributes.hpp"
-#include "common/onednn/memory.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/libraries/onednn/attributes.hpp"
+#include "common/libraries/onednn/memory.hpp"
 
 namespace perfhost::onednn {
 namespace {

@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "common/shapes/data_type.hpp"
+#include "common/model/data_type.hpp"
 #include "roof.hpp"
 
 namespace perfhost::roofline {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <perfhost/transform.hpp>
 
-#include "common/relational/names.hpp"
+#include "common/query/relational/names.hpp"
 
 namespace perfhost {
 namespace {

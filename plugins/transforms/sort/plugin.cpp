@@ -2,10 +2,10 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <perfhost/transform.hpp>
 
-#include "common/relational/gather.hpp"
-#include "common/relational/key_index.hpp"
-#include "common/relational/names.hpp"
-#include "common/relational/order.hpp"
+#include "common/query/relational/gather.hpp"
+#include "common/query/relational/key_index.hpp"
+#include "common/query/relational/names.hpp"
+#include "common/query/relational/order.hpp"
 
 namespace perfhost {
 namespace {

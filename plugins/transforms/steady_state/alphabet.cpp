@@ -5,8 +5,8 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "common/shapes/dims.hpp"
-#include "common/shapes/keyed.hpp"
+#include "common/model/dims.hpp"
+#include "common/model/keyed.hpp"
 
 namespace perfhost::steady {
 namespace {

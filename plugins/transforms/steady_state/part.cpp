@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "common/profile/wording.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/query/profile/wording.hpp"
 
 namespace perfhost::steady {
 

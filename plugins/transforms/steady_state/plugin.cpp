@@ -1,8 +1,8 @@
 #include <map>
 #include <perfhost/transform.hpp>
 
-#include "common/profile/identities.hpp"
-#include "common/profile/wording.hpp"
+#include "common/query/profile/identities.hpp"
+#include "common/query/profile/wording.hpp"
 #include "part.hpp"
 
 namespace perfhost::steady {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/base/text.hpp"
 #include "common/devices/catalog.hpp"
-#include "common/text/text.hpp"
 
 namespace perfhost::tensile {
 namespace {

@@ -1,7 +1,7 @@
 #include <perfhost/transform.hpp>
 
-#include "common/onednn/memory.hpp"
-#include "common/shapes/work.hpp"
+#include "common/libraries/onednn/memory.hpp"
+#include "common/model/work.hpp"
 
 namespace perfhost::shapes {
 namespace {

@@ -1,4 +1,4 @@
-#include "common/expression/expression.hpp"
+#include "common/query/expression/expression.hpp"
 
 #include "support/run.hpp"
 

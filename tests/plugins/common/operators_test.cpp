@@ -1,4 +1,4 @@
-#include "common/operators/operators.hpp"
+#include "common/model/operators.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
-#include "common/shapes/convolution.hpp"
-#include "common/shapes/data_type.hpp"
-#include "common/shapes/dims.hpp"
+#include "common/model/convolution.hpp"
+#include "common/model/data_type.hpp"
+#include "common/model/dims.hpp"
 #include "support/run.hpp"
 
 namespace perfhost::test::shapes_test {

@@ -3,9 +3,9 @@
 #include <array>
 #include <string>
 
-#include "common/trace/json.hpp"
-#include "common/trace/nest.hpp"
-#include "common/trace/reader.hpp"
+#include "common/formats/chrome_trace/json.hpp"
+#include "common/formats/chrome_trace/reader.hpp"
+#include "common/timeline/nesting.hpp"
 #include "support/run.hpp"
 
 namespace perfhost::test::trace_test {

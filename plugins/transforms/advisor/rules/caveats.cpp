@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "../rule.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 
 namespace perfhost::advisor {
 

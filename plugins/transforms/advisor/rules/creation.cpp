@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "../rule.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
 
 namespace perfhost::advisor {
 namespace {

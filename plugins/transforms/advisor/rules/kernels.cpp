@@ -5,8 +5,8 @@
 #include <map>
 
 #include "../rule.hpp"
-#include "common/shapes/keyed.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/model/keyed.hpp"
 
 namespace perfhost::advisor {
 namespace {

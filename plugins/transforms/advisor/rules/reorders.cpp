@@ -5,10 +5,10 @@
 #include <set>
 
 #include "../rule.hpp"
-#include "common/onednn/memory.hpp"
-#include "common/shapes/dims.hpp"
-#include "common/shapes/keyed.hpp"
-#include "common/text/text.hpp"
+#include "common/base/text.hpp"
+#include "common/libraries/onednn/memory.hpp"
+#include "common/model/dims.hpp"
+#include "common/model/keyed.hpp"
 
 namespace perfhost::advisor {
 namespace {

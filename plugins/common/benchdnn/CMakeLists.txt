@@ -1,2 +1,0 @@
-perfhost_add_common(benchdnn SOURCES attributes.cpp command.cpp drivers.cpp problem.cpp
-                    LINK common::onednn common::text)

@@ -1,1 +1,0 @@
-perfhost_add_common(cells SOURCES cells.cpp)

@@ -1,1 +1,0 @@
-perfhost_add_common(csv SOURCES cell.cpp)

@@ -1,1 +1,0 @@
-perfhost_add_common(export SOURCES chosen.cpp json.cpp LINK common::relational)

@@ -1,0 +1,4 @@
+find_package(simdjson REQUIRED)
+perfhost_add_common(chrome_trace SOURCES boundary.cpp decoder.cpp envelope.cpp json.cpp reader.cpp
+                    LINK common::base)
+target_link_libraries(common_chrome_trace PRIVATE simdjson::simdjson)

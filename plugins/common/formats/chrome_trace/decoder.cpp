@@ -1,0 +1,171 @@
+#include "common/formats/chrome_trace/decoder.hpp"
+
+#include <simdjson.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <optional>
+#include <perfhost/number.hpp>
+#include <string>
+
+namespace perfhost::trace {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+static_assert(Decoder::padding >= simdjson::SIMDJSON_PADDING);
+
+/// A start and a duration below these add up without overflow.
+constexpr std::int64_t most_start_us = 4'000'000'000'000'000;  // the year 2096, from 1970
+constexpr std::int64_t most_duration_us = 1'000'000'000'000;   // 11 days
+
+/// Exact for up to three decimals, as a double is not at the size that clocks reach.
+std::optional<std::int64_t> to_ns(std::string_view microseconds, std::int64_t most_us) {
+  std::string_view rest = microseconds;
+  std::uint64_t digits = 0;
+  const auto add_digit = [&](char c) {
+    if (!is_digit(c)) return false;
+    digits = (digits * 10) + static_cast<std::uint64_t>(c - '0');
+    return true;
+  };
+  const std::size_t whole = consume_while(rest, add_digit).size();
+  std::size_t decimals = consume(rest, ".") ? consume_while(rest, add_digit).size() : 0;
+  if (rest.empty() && whole > 0 && whole <= 16 && decimals <= 3) [[likely]] {
+    for (; decimals < 3; ++decimals) digits *= 10;
+    if (digits > static_cast<std::uint64_t>(most_us) * 1000) return std::nullopt;
+    return static_cast<std::int64_t>(digits);
+  }
+  const std::optional<double> value = to_double(microseconds);
+  if (!value || !(std::fabs(*value) <= static_cast<double>(most_us))) return std::nullopt;
+  const double floor = std::floor(*value);
+  return (static_cast<std::int64_t>(floor) * 1000) + std::llround((*value - floor) * 1000);
+}
+
+/// `raw` points after the opening quote of a key, in padded text.
+bool is_key(const char* raw, std::string_view key) {
+  return raw[key.size()] == '"' && std::memcmp(raw, key.data(), key.size()) == 0;
+}
+
+[[gnu::noinline]] bool unescape(ondemand::value& value, std::string_view& text) {
+  return !value.get_string().get(text);
+}
+
+template <class Container>
+[[gnu::noinline]] bool read_json(ondemand::value& value, std::string_view& text) {
+  Container container;
+  return !value.get(container) && !container.raw_json().get(text);
+}
+
+/// Calls `read(key, value)` for each field, until it returns false. False unless all were read.
+bool read_fields(auto&& holder, auto&& read) {
+  ondemand::object object;
+  if (holder.get_object().get(object)) return false;
+  for (auto result : object) {
+    ondemand::field field;
+    if (std::move(result).get(field) || !read(field.key().raw(), field.value())) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+class Decoder::Parser {
+ public:
+  explicit Parser(std::span<const std::string_view> arguments) : arguments_(arguments) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      starting_with_[static_cast<unsigned char>(arguments[i].front())] |= 1U << i;
+    }
+  }
+
+  [[gnu::flatten]] Verdict decode(std::string_view json, Event& event) {
+    ondemand::document document;
+    if (!open(json, document)) return Verdict::invalid;
+
+    has_escapes_ = json.find('\\') != std::string_view::npos;
+    event = {};
+    std::string_view phase;
+    std::string_view start;
+    std::string_view duration;
+    const bool is_valid = read_fields(document, [&](const char* key, ondemand::value& value) {
+      if (is_key(key, "ph")) return read_text(value, phase);
+      if (is_key(key, "cat")) return read_text(value, event.category);
+      if (is_key(key, "name")) return read_text(value, event.name);
+      if (is_key(key, "pid")) return read_text(value, event.process);
+      if (is_key(key, "tid")) return read_text(value, event.thread);
+      if (is_key(key, "ts")) return read_text(value, start);
+      if (is_key(key, "dur")) return read_text(value, duration);
+      return !is_key(key, "args") || read_arguments(value, event);
+    });
+    const bool is_all = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+    if (!is_valid || !is_all) return Verdict::invalid;
+    if (phase != "X")
+      return phase.empty() && !duration.empty() ? Verdict::invalid : Verdict::marker;
+
+    const auto start_ns = to_ns(start, most_start_us);
+    const auto duration_ns = to_ns(duration, most_duration_us);
+    if (!start_ns || !duration_ns || *duration_ns < 0) return Verdict::untimed;
+    event.start_ns = *start_ns;
+    event.duration_ns = *duration_ns;
+    return Verdict::complete;
+  }
+
+ private:
+  bool open(std::string_view json, ondemand::document& document) {
+    const auto iterate = [&](const char* data, std::size_t size) {
+      return parser_.iterate(data, size, size + padding).get(document);
+    };
+    const simdjson::error_code error = iterate(json.data(), json.size());
+    if (error != simdjson::UTF8_ERROR) return error == simdjson::SUCCESS;
+    mend(json);
+    return iterate(mended_.data(), mended_.size() - padding) == simdjson::SUCCESS;
+  }
+
+  [[gnu::noinline]] void mend(std::string_view latin1) {
+    mended_ = to_utf8(latin1).append(padding, ' ');
+  }
+
+  /// The content of a string, and the JSON text of anything else.
+  bool read_text(ondemand::value& value, std::string_view& text) const {
+    std::string_view token = value.raw_json_token();
+    while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
+    if (token.starts_with('"')) {
+      if (token.size() < 2 || token.back() != '"') return false;
+      text = {token.data() + 1, token.size() - 2};
+      return !has_escapes_ || unescape(value, text);
+    }
+    if (token.starts_with('[')) return read_json<ondemand::array>(value, text);
+    if (token.starts_with('{')) return read_json<ondemand::object>(value, text);
+    text = token;
+    return !token.empty();
+  }
+
+  bool read_arguments(ondemand::value& arguments, Event& event) const {
+    if (!arguments.raw_json_token().starts_with('{')) return true;
+    return read_fields(arguments, [&](const char* key, ondemand::value& value) {
+      for (unsigned left = starting_with_[static_cast<unsigned char>(*key)]; left != 0;
+           left &= left - 1) {
+        const int i = std::countr_zero(left);
+        if (is_key(key, arguments_[i])) return read_text(value, event.arguments[i]);
+      }
+      return true;
+    });
+  }
+
+  std::span<const std::string_view> arguments_;
+  std::array<unsigned, 256> starting_with_{};  // a bit for each argument with that first letter
+  ondemand::parser parser_;
+  std::string mended_;
+  bool has_escapes_ = false;
+};
+
+Decoder::Decoder(std::span<const std::string_view> arguments)
+    : parser_(std::make_unique<Parser>(arguments)) {}
+
+Decoder::~Decoder() = default;
+
+Decoder::Verdict Decoder::decode(std::string_view json, Event& event) {
+  return parser_->decode(json, event);
+}
+
+}  // namespace perfhost::trace

@@ -1,0 +1,256 @@
+#include "common/libraries/rocm/blas.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "common/libraries/rocm/blas_functions.hpp"
+#include "common/model/data_type.hpp"
+#include "common/model/dims.hpp"
+
+namespace perfhost::rocm {
+namespace {
+
+using Spelling = std::pair<std::string_view, std::string_view>;
+
+constexpr Spelling argument_spellings[]{
+    {"f", "function"},        {"rocblas_function", "function"}, {"r", "precision"}, {"i", "iters"},
+    {"transposea", "transa"}, {"transposeb", "transb"},         {"sizem", "m"},     {"sizen", "n"},
+    {"sizek", "k"},           {"batch", "batch_count"}};
+
+constexpr Spelling type_spellings[]{
+    {"h", "f16"},           {"s", "f32"},       {"d", "f64"},
+    {"c", "c32"},           {"z", "c64"},       {"f32_c", "c32"},
+    {"f64_c", "c64"},       {"fp16", "f16"},    {"fp32", "f32"},
+    {"xf32", "tf32"},       {"i8", "s8"},       {"int8", "s8"},
+    {"i32", "s32"},         {"i_r32", "s32"},   {"f8", "f8_e4m3"},
+    {"f8_fnuz", "f8_e4m3"}, {"bf8", "f8_e5m2"}, {"bf8_fnuz", "f8_e5m2"},
+    {"f4", "f4_e2m1"},      {"invalid", ""},    {"non-supported type", ""}};
+
+std::string respell(std::string word, std::span<const Spelling> spellings) {
+  const auto found = std::ranges::find(spellings, word, &Spelling::first);
+  return found != spellings.end() ? std::string(found->second) : std::move(word);
+}
+
+/// The letter of a parameter such as transa, in upper case; empty if the call has none.
+std::string letter(const Arguments& arguments, std::string_view name, std::string_view choices) {
+  std::string value(arguments.text(name));
+  if (!arguments.lists(name)) return value;
+  if (value[0] >= 'a') value[0] = static_cast<char>(value[0] - 'a' + 'A');
+  if (value.size() == 1 && contains(choices, value)) return value;
+  throw Malformed("bad argument", fmt::format("{} is {}, but must be one of the letters {}", name,
+                                              in_quotes(arguments.text(name)), choices));
+}
+
+/// One spelling for 1, 1.000000 and true, and for 0, false and none.
+std::string plain(std::string_view text) {
+  if (text == "true") return "1";
+  if (text == "false" || text == "none") return "0";
+  const auto value = to_double(trim(text));
+  return value ? to_string(Value(*value)) : std::string(text);
+}
+
+/// One spelling for the complex (1: 0), (1,0) and `--alpha 1 --alphai 0`.
+std::string scalar(const Arguments& arguments, const std::string& name) {
+  std::string_view real = arguments.text(name);
+  std::string_view imaginary = arguments.text(name + 'i');
+  if (real.ends_with(')') && consume(real, "(")) {
+    real.remove_suffix(1);
+    const Halves parts = cut(real, contains(real, ":") ? ':' : ',');
+    real = parts.before;
+    imaginary = parts.after;
+  }
+  if (imaginary.empty() || to_double(trim(imaginary)) == 0) return plain(real);
+  return fmt::format("({},{})", plain(real), plain(imaginary));
+}
+
+std::string operand_type(const Arguments& arguments, std::string_view name) {
+  const std::string type = memory_type(arguments.text(arguments.has(name) ? name : "precision"));
+  return type == "tf32" ? "f32" : type;
+}
+
+void set_types(BlasKernel& kernel, const Arguments& arguments) {
+  kernel.src_dtype = operand_type(arguments, "a_type");
+  kernel.wei_dtype = operand_type(arguments, "b_type");
+  kernel.dst_dtype = operand_type(arguments, arguments.has("d_type") ? "d_type" : "c_type");
+  kernel.compute_type = memory_type(arguments.text("compute_type"));
+  // Of inputs with different widths, the narrower is converted.
+  const bool b_is_wider = shapes::bits_of(kernel.wei_dtype) > shapes::bits_of(kernel.src_dtype);
+  kernel.dtype = shapes::dtype_class(b_is_wider ? kernel.wei_dtype : kernel.src_dtype);
+  if (kernel.dtype == "f32" && kernel.compute_type == "tf32") kernel.dtype = "tf32";
+}
+
+/// Reads those that the function takes, or all that are there if it is not known.
+void set_problem(BlasKernel& kernel, const Arguments& arguments, const FunctionName& name,
+                 const BlasFunction* function) {
+  const auto takes = [&](std::string_view parameter) {
+    return function == nullptr || function->takes(parameter);
+  };
+  const auto letter_of = [&](std::string_view parameter, std::string_view choices) {
+    return takes(parameter) ? letter(arguments, parameter, choices) : "";
+  };
+  shapes::Dims sizes;
+  const auto size_of = [&](std::string_view parameter) -> std::optional<std::int64_t> {
+    if (takes(parameter) && arguments.has(parameter)) {
+      return sizes.emplace_back(*arguments.size(parameter));
+    }
+    if (function == nullptr || !takes(parameter)) return std::nullopt;
+    throw Malformed("missing size", fmt::format("this {} has no {}", name.stem, parameter));
+  };
+  kernel.trans_a = letter_of("transa", "NTC");
+  kernel.trans_b = letter_of("transb", "NTC");
+  kernel.m = size_of("m");
+  kernel.n = size_of("n");
+  kernel.k = size_of("k");
+  const std::int64_t batch = arguments.size("batch_count").value_or(1);
+  kernel.batch = batch;
+
+  kernel.problem = name.stem;
+  // The results of gemm_ex and of gemm_batched_ex look the same, so a batch of one is no batch.
+  kernel.problem += name.is_strided ? "_strided" : (batch != 1 ? "_batched" : "");
+  const std::string letters = letter_of("side", "LR") + letter_of("uplo", "ULF") + kernel.trans_a +
+                              kernel.trans_b + letter_of("diag", "NU");
+  if (!letters.empty()) kernel.problem += ' ' + letters;
+  if (sizes.empty()) return;
+  kernel.problem += ' ' + shapes::format_dims(sizes);
+  if (batch != 1) {
+    kernel.problem += fmt::format(" b{}", batch);
+    sizes.insert(sizes.begin(), batch);
+  }
+  kernel.shape = name.stem == "gemm" ? shapes::format_gemm(batch, *kernel.m, *kernel.n, *kernel.k)
+                                     : shapes::format_dims(sizes);
+}
+
+/// Results that name no type still show a complex one, by the parentheses around alpha.
+bool is_complex(const BlasKernel& kernel, const Arguments& arguments) {
+  return kernel.dtype.starts_with('c') || arguments.text("alpha").starts_with('(');
+}
+
+bool reads_c(const BlasKernel& kernel) { return !kernel.beta.empty() && kernel.beta != "0"; }
+
+/// Each operand once, and C as well if beta makes the kernel read it.
+std::optional<double> gemm_bits(const BlasKernel& kernel, const BlasSizes& sizes,
+                                const Arguments& arguments) {
+  const auto a = shapes::bits_of(kernel.src_dtype);
+  const auto b = shapes::bits_of(kernel.wei_dtype);
+  const auto d = shapes::bits_of(kernel.dst_dtype);
+  if (!a || !b || !d) return std::nullopt;
+  const int c = shapes::bits_of(operand_type(arguments, "c_type")).value_or(*d);
+  return sizes.m * sizes.k * *a + sizes.k * sizes.n * *b +
+         sizes.m * sizes.n * (*d + (reads_c(kernel) ? c : 0));
+}
+
+void set_work(BlasKernel& kernel, const Arguments& arguments, const BlasFunction& function) {
+  const auto real = [](std::optional<std::int64_t> size) {
+    return static_cast<double>(size.value_or(0));
+  };
+  const BlasSizes sizes{.m = real(kernel.m),
+                        .n = real(kernel.n),
+                        .k = real(kernel.k),
+                        .is_complex = is_complex(kernel, arguments),
+                        .is_transposed = kernel.trans_a == "T" || kernel.trans_a == "C",
+                        .is_left = to_lower(arguments.text("side")) != "r"};
+  const BlasWork work = function.work(sizes);
+  const double batch = real(kernel.batch);
+  // No such matrix fits in memory. The shape extractor says that its work is left null.
+  const double largest = std::max({sizes.m * sizes.k, sizes.k * sizes.n, sizes.m * sizes.n});
+  if (function.name == "gemm" && batch * largest >= 0x1p63) return;
+  kernel.flops = batch * work.flops;
+  if (function.name == "gemm") {
+    kernel.macs = batch * sizes.m * sizes.n * sizes.k;
+    if (const auto bits = gemm_bits(kernel, sizes, arguments)) kernel.bytes = batch * *bits / 8;
+  } else if (const auto bits = shapes::bits_of(kernel.src_dtype)) {
+    kernel.bytes = batch * work.elements * *bits / 8;
+  }
+}
+
+/// Only what the results and the call logs write alike, so not the strides of a batch of one.
+std::string variant_of(const BlasKernel& kernel, const Arguments& arguments,
+                       const FunctionName& name) {
+  std::string variant = fmt::format("api={}{}", kernel.library, name.is_extended ? "_ex" : "");
+  const auto add = [&](std::initializer_list<std::string_view> names, bool is_switch) {
+    for (const std::string_view key : names) {
+      std::string_view value = arguments.text(key);
+      if (value.empty()) value = is_switch ? "0" : "";
+      if (!value.empty()) variant += fmt::format(" {}={}", key, plain(value));
+    }
+  };
+  add({"lda", "ldb", "ldc", "ldd", "incx", "incy"}, false);
+  if (kernel.batch != 1) add({"stride_a", "stride_b", "stride_c", "stride_d"}, false);
+  if (kernel.library != "rocblas") add({"activation_type", "bias_vector"}, true);
+  if (!kernel.beta.empty()) variant += reads_c(kernel) ? " beta=nonzero" : " beta=0";
+  return variant;
+}
+
+}  // namespace
+
+std::string argument_name(std::string_view spelling) {
+  return respell(to_lower(spelling), argument_spellings);
+}
+
+std::string memory_type(std::string_view spelling) {
+  consume(spelling, "c_");
+  std::string type = to_lower(spelling);
+  if (type.ends_with("_r")) type.resize(type.size() - 2);
+  return respell(std::move(type), type_spellings);
+}
+
+BlasKernel describe_call(std::string_view library, const Arguments& arguments) {
+  BlasKernel kernel;
+  kernel.library = library;
+  kernel.engine = "gpu";
+  kernel.native_op = arguments.text("function");
+  std::string function_name = to_lower(kernel.native_op);
+  if (function_name == "matmul") {
+    function_name =
+        arguments.size("batch_count").value_or(1) == 1 ? "gemm" : "gemm_strided_batched";
+  }
+  const FunctionName name(function_name.empty() ? "blas" : std::string_view(function_name));
+  const BlasFunction* function = find_function(name.stem);
+  kernel.op = name.stem == "gemm" ? "matmul" : name.stem;
+  kernel.alpha = scalar(arguments, "alpha");
+  kernel.beta = scalar(arguments, "beta");
+  kernel.lda = arguments.size("lda");
+  kernel.ldb = arguments.size("ldb");
+  kernel.ldc = arguments.size("ldc");
+  kernel.ldd = arguments.size("ldd");
+  kernel.solution_index = to_int(arguments.text("solution_index"));
+  set_types(kernel, arguments);
+  // Old logs print a half-precision scalar as its bits.
+  for (std::string* factor : {&kernel.alpha, &kernel.beta}) {
+    if (kernel.compute_type == "f16" && *factor == "15360") *factor = "1";
+  }
+  set_problem(kernel, arguments, name, function);
+  if (is_complex(kernel, arguments)) kernel.problem += " complex";
+  if (function != nullptr) set_work(kernel, arguments, *function);
+  kernel.variant = variant_of(kernel, arguments, name);
+  return kernel;
+}
+
+double measured_ms(double microseconds, std::optional<double> gflops) {
+  if (microseconds <= 0 || !std::isfinite(microseconds) || !std::isfinite(gflops.value_or(0))) {
+    throw Malformed(
+        "failed run",
+        fmt::format("a time of {} us{} is no measurement; run this problem again", microseconds,
+                    gflops ? fmt::format(" at {} GFLOP/s", *gflops) : ""));
+  }
+  // Moving the decimal point rounds once; dividing would round a second time.
+  return to_double(to_string(Value(microseconds)) + "e-3").value_or(microseconds / 1000);
+}
+
+void TypeOption::check() const {
+  if (!dtype || !shapes::dtype_class(memory_type(*dtype)).empty()) return;
+  throw OptionError(
+      "dtype",
+      in_quotes(*dtype) + " is not a type; use f64, f32, tf32, f16, bf16, f8, int8, c32 or c64");
+}
+
+void TypeOption::apply(Arguments& arguments) const {
+  if (!dtype || arguments.has("a_type") || arguments.has("precision")) return;
+  const std::string type = memory_type(*dtype);
+  arguments.add("precision", type);
+  if (type == "tf32") arguments.add_default("compute_type", type);
+  if (type == "s8") arguments.add_default("d_type", "s32");
+}
+
+}  // namespace perfhost::rocm

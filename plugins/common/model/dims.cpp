@@ -1,0 +1,55 @@
+#include "common/model/dims.hpp"
+
+#include <perfhost/number.hpp>
+#include <perfhost/text.hpp>
+
+namespace perfhost::shapes {
+
+std::optional<std::vector<Dims>> parse_tensors(std::string_view shape) {
+  std::vector<Dims> tensors;
+  for (const std::string_view tensor : split(shape, ':')) {
+    Dims& dims = tensors.emplace_back();
+    for (const std::string_view digits : split(tensor, 'x')) {
+      const auto size = to_int(digits);
+      if (!size || *size < 0) return std::nullopt;
+      dims.push_back(*size);
+    }
+  }
+  return tensors;
+}
+
+std::string format_dims(const Dims& dims) {
+  std::string text;
+  for (const std::int64_t size : dims) {
+    if (!text.empty()) text += 'x';
+    append_number(text, size);
+  }
+  return dims.empty() ? "1" : text;
+}
+
+std::string format_tensors(const std::vector<Dims>& tensors) {
+  std::string text;
+  for (const Dims& dims : tensors) {
+    if (!text.empty()) text += ':';
+    text += format_dims(dims);
+  }
+  return text;
+}
+
+std::string format_gemm(std::int64_t batch, std::int64_t m, std::int64_t n, std::int64_t k) {
+  if (batch == 1) return format_tensors({{m, k}, {k, n}});
+  return format_tensors({{batch, m, k}, {batch, k, n}});
+}
+
+std::optional<Dims> broadcast(const Dims& a, const Dims& b) {
+  if (a.size() < b.size()) return broadcast(b, a);
+  Dims result = a;
+  for (std::size_t i = 0; i < b.size(); ++i) {
+    std::int64_t& size = result[a.size() - b.size() + i];
+    if (size == 1) size = b[i];
+    if (b[i] != 1 && b[i] != size) return std::nullopt;
+  }
+  return result;
+}
+
+}  // namespace perfhost::shapes

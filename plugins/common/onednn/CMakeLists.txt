@@ -1,1 +1,0 @@
-perfhost_add_common(onednn SOURCES attributes.cpp memory.cpp version.cpp)

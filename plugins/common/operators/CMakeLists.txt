@@ -1,1 +1,0 @@
-perfhost_add_common(operators SOURCES operators.cpp LINK common::text)

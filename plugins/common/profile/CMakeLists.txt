@@ -1,1 +1,0 @@
-perfhost_add_common(profile SOURCES identities.cpp profile.cpp wording.cpp LINK fmt::fmt)

@@ -1,0 +1,114 @@
+#include "common/query/expression/expression.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "common/query/expression/compiler.hpp"
+
+namespace perfhost::expression {
+namespace {
+
+/// What a result has a row for. A function runs at the highest level among its arguments.
+enum class Level : std::uint8_t { constant, kernel, record };
+
+struct Operand {
+  Column column;
+  Level level;
+};
+
+Operand run(const Apply& apply, std::span<const Operand> operands, const Batch& batch) {
+  if (!apply.type) return {{}, Level::constant};
+  const Level level = std::ranges::max(operands, {}, &Operand::level).level;
+  std::vector<Argument> arguments;
+  std::vector<std::size_t> spreading_nulls;
+  for (const Operand& operand : operands) {
+    if (operand.column.has_nulls() && !apply.function->sees_nulls) {
+      if (operand.column.is_absent()) return {{}, Level::constant};
+      spreading_nulls.push_back(arguments.size());
+    }
+    const bool by_key = operand.level == Level::kernel && level == Level::record;
+    arguments.push_back({&operand.column, by_key ? batch.keys().span().data() : nullptr,
+                         operand.level == Level::constant});
+  }
+
+  std::size_t rows = 1;
+  if (level != Level::constant) rows = level == Level::kernel ? batch.kernels() : batch.rows();
+  ColumnBuilder results(*apply.type);
+  results.reserve(rows);
+  Call call{arguments, apply.pattern.get()};
+  for (; call.row < rows; ++call.row) {
+    if (std::ranges::any_of(spreading_nulls, [&](std::size_t i) { return call.is_null(i); })) {
+      results.append_null();
+    } else {
+      results.append(apply.function->apply(call));
+    }
+  }
+  return {results.finish(), level};
+}
+
+Program compile_declaring(const Source& source, std::string_view part, const Binder& binder) {
+  const Schema schema = binder.schema();
+  try {
+    Program program = compile(source, part, schema);
+    for (const std::size_t column : program.reads) binder.read(schema[column].name);
+    return program;
+  } catch (const UnknownColumn& unknown) {
+    binder.read(unknown.column(), source.option);  // the host knows which stage would add it
+    throw;
+  }
+}
+
+}  // namespace
+
+Expression::Expression(const Source& source, std::string_view part, const Schema& schema)
+    : program_(std::make_shared<const Program>(compile(source, part, schema))) {}
+
+Expression::Expression(const Source& source, std::string_view part, const Binder& binder)
+    : program_(std::make_shared<const Program>(compile_declaring(source, part, binder))) {}
+
+Expression Expression::condition(std::string_view text, const Binder& binder, const char* option) {
+  Expression expression(text, binder, option);
+  if (const Type type = expression.type().value_or(Type::boolean); type != Type::boolean) {
+    Source{text, option}.fail(trim(text), "expected a condition, but this is " +
+                                              std::string(name_of(type)) +
+                                              "; compare it with something");
+  }
+  return expression;
+}
+
+std::optional<Type> Expression::type() const { return program_->type; }
+
+const std::vector<std::size_t>& Expression::reads() const { return program_->reads; }
+
+std::optional<std::size_t> Expression::plain_column() const {
+  if (program_->instructions.size() != 1 || reads().empty()) return std::nullopt;
+  return reads().front();
+}
+
+StoredColumn Expression::evaluate_stored(const Batch& batch) const {
+  std::vector<Operand> stack;
+  for (const auto& instruction : program_->instructions) {
+    if (const auto* constant = std::get_if<Constant>(&instruction)) {
+      stack.push_back({constant->value, Level::constant});
+    } else if (const auto* load = std::get_if<Load>(&instruction)) {
+      const bool per_kernel = batch.table(load->read) == Table::kernels;
+      stack.push_back({batch.column(load->read), per_kernel ? Level::kernel : Level::record});
+    } else {
+      const auto& apply = std::get<Apply>(instruction);
+      Operand result = run(apply, std::span(stack).last(apply.count), batch);
+      stack.resize(stack.size() - apply.count);
+      stack.push_back(std::move(result));
+    }
+  }
+  const auto& [column, level] = stack.back();
+  const Table table = level == Level::record || batch.is_flat() ? Table::calls : Table::kernels;
+  if (level != Level::constant) return {column, table};
+  return {repeat(column.value(0), batch.is_flat() ? batch.rows() : batch.kernels()), table};
+}
+
+Column Expression::evaluate(const Batch& batch) const {
+  const auto [column, table] = evaluate_stored(batch);
+  return table == Table::calls ? column : take(column, batch.keys().span());
+}
+
+}  // namespace perfhost::expression

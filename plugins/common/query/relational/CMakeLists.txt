@@ -1,0 +1,1 @@
+perfhost_add_common(relational SOURCES gather.cpp key_index.cpp names.cpp LINK common::base)

@@ -1,1 +1,0 @@
-perfhost_add_common(relational SOURCES gather.cpp key_index.cpp names.cpp)

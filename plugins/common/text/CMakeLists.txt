@@ -1,1 +1,0 @@
-perfhost_add_common(text SOURCES text.cpp)
