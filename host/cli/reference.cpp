@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <perfhost/model/operations.hpp>
 #include <perfhost/vocabulary.hpp>
 
 #include "pipeline/options.hpp"
@@ -69,6 +70,21 @@ void describe_vocabulary(Page& page, std::span<const Term> terms) {
   page.table({"Columns", "Type", "Fold", "Meaning"}, rows);
 }
 
+void describe_operations(Page& page) {
+  page.heading("Operations", 2);
+  page.paragraph(
+      "The common values of `op`, by `category`. Any other is the log's own word, in snake case.");
+  std::vector<Names> rows;
+  for (const std::string_view category : model::category_names) {
+    Names names;
+    for (const model::Operation& operation : model::operations) {
+      if (name_of(operation.category) == category) names.emplace_back(operation.name);
+    }
+    rows.push_back({std::string(category), join(names)});
+  }
+  page.table({"Category", "Operations"}, rows);
+}
+
 std::string names_in(const Schema& schema, const Schema& except = {}) {
   Names names;
   for (const Field& field : schema) {
@@ -96,6 +112,10 @@ std::vector<Names> facts_of(const Plan& plan, const Node& node) {
     if (!added.empty()) facts.push_back({"adds", added});
   } else if (node.kind != Node::Kind::sink) {
     facts.push_back({"columns", names_in(node.schema)});
+  }
+  if (node.kind == Node::Kind::parser) {
+    facts.push_back(
+        {std::string(kernel_shorthand), join(node.roles.kernel_columns(node.schema), " ")});
   }
   for (const std::string& path : node.outputs) {
     facts.push_back({"writes", path == "-" ? "standard output" : path});
@@ -195,6 +215,13 @@ void describe_all(Page& page, const Installation& installation, Catalog& catalog
   describe_vocabulary(page, record_terms);
   page.paragraph("A plugin that adds one of these names gives it this type and meaning.");
   describe_vocabulary(page, shared_terms);
+  page.paragraph(
+      "Any parser may fill these, and every parser's output has them. A column of the same name "
+      "that a plugin or a table brings takes its place, whatever its type.");
+  describe_vocabulary(page, context_terms);
+  page.paragraph("A parser fills these under its option `spans`.");
+  describe_vocabulary(page, span_terms);
+  describe_operations(page);
   for (const auto& [kind, title] :
        {std::pair{"parser", "Parsers"}, {"transform", "Transforms"}, {"sink", "Sinks"}}) {
     page.heading(title, 2);

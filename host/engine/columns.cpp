@@ -25,7 +25,7 @@ Batch with_one_kernel(const Batch& flat) {
 Batch rearrange(const Batch& batch, std::span<const std::size_t> places, const Schema& schema) {
   Batch result = batch.without_columns();
   for (std::size_t i = std::min(places.size(), batch.width()); i-- > 0;) {
-    if (batch.column(i).is_absent()) continue;
+    if (batch.column(i).is_absent() || places[i] >= schema.size()) continue;
     result.set(places[i], converted(batch.column(i), schema[places[i]].type), batch.table(i));
   }
   return result;

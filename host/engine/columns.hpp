@@ -8,7 +8,8 @@
 
 namespace perfhost::host {
 
-/// Puts column i of `batch` at `places[i]` of `schema`, converted to the type there.
+/// Puts column i of `batch` at `places[i]` of `schema`, converted to the type there. One
+/// whose place is `no_column` is left out.
 Batch rearrange(const Batch& batch, std::span<const std::size_t> places, const Schema& schema);
 
 /// The batch with nulls in place of the columns that are not marked.

@@ -60,8 +60,11 @@ void Flow::connect(std::size_t index) {
     }
   };
   if (node.kind == Node::Kind::stream) {
-    port.emits = &node.schema;
-    port.on_emit = [this, index](const Batch& batch) { pass_on(index, batch); };
+    port.emits = &instance.columns;
+    port.on_emit = [this, index, &node](const Batch& batch) {
+      const bool keeps_all = node.column_maps[0].size() == node.schema.size();
+      pass_on(index, keeps_all ? batch : rearrange(batch, node.column_maps[0], node.schema));
+    };
   }
 }
 
@@ -125,7 +128,7 @@ Batch Flow::run_step(std::size_t index, const Step& step, Batch batch, Parcel& p
   }
   for (std::size_t i = step.targets.size(); i-- > 0;) {
     if (!step.wanted[i]) continue;
-    if (step.mode == PERFHOST_STEP_FILL) {
+    if (step.fills[i]) {
       fill_nulls(batch, step.targets[i], results[0].flat_column(i), table, step.target_types[i]);
     } else {
       batch.set(step.targets[i], results[0].flat_column(i), table);

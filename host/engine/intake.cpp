@@ -1,7 +1,11 @@
 #include "engine/intake.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <perfhost/model/classify.hpp>
 #include <perfhost/vocabulary.hpp>
+#include <tuple>
 
 #include "engine/columns.hpp"
 
@@ -61,6 +65,28 @@ Column shifted(const Column& lines, std::int64_t base) {
   return {Type::integer, lines.size(), {lines.buffers().validity, owner->values.data()}, owner};
 }
 
+/// Gives each record without a category the one that its `op` or its kernel's name tells.
+void classify(Batch& records, std::size_t category) {
+  static constexpr std::array read{record_column("op"), record_column("impl"),
+                                   record_column("name")};
+  if (!records.column(category).has_nulls()) return;
+  const Table table = records.all_per_kernel(read) ? Table::kernels : Table::calls;
+  const Batch described =
+      table == Table::kernels ? records.select(read).kernel_table() : records.select(read);
+  // Searching a name takes microseconds, and in a flat batch the same ones come again and again.
+  using Description = std::array<std::string_view, read.size()>;
+  std::map<Description, model::Category> known;
+  ColumnBuilder categories(Type::text);
+  categories.reserve(described.rows());
+  for (std::size_t row = 0; row < described.rows(); ++row) {
+    const auto text = [&](std::size_t column) { return described[column].value(row).text(); };
+    const auto [entry, is_new] = known.try_emplace({text(0), text(1), text(2)});
+    if (is_new) entry->second = std::apply(model::category_of, entry->first);
+    categories.append_text(name_of(entry->second));
+  }
+  fill_nulls(records, category, categories.finish(), table, Type::text);
+}
+
 }  // namespace
 
 Batch take_in(const Batch& batch, const Node& node, const Reading& reading,
@@ -90,6 +116,9 @@ Batch take_in(const Batch& batch, const Node& node, const Reading& reading,
   give_default(record_column("source"), Value(std::string_view(reading.source->name())), true);
   give_default(record_column("event"), Value(std::string_view("exec")), false);
   give_default(record_column("calls"), Value(std::int64_t{1}), false);
+  const std::size_t category = *find_column(node.schema, "category");
+  if (node.wanted[category] && node.schema[category].type == Type::text)
+    classify(records, category);
   return records;
 }
 

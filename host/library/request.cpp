@@ -48,6 +48,7 @@ void prepare_to_spread(Pipeline& pipeline) {
 
 std::unique_ptr<Survey> survey_of(const Plan& plan, const Schema& partial, bool needs_merge) {
   const Node& parser = plan.nodes.front();
+  const Node& tapped = plan.nodes[plan.nodes.back().inputs.front()];
   Names inputs;
   for (const Reading& reading : parser.readings) {
     const Source& source = *reading.source;
@@ -56,8 +57,9 @@ std::unique_ptr<Survey> survey_of(const Plan& plan, const Schema& partial, bool 
     inputs.push_back(source.path());
   }
   require(!inputs.empty(), "no input is given; name a file, a folder or a pattern");
-  return std::make_unique<Survey>(std::move(inputs), SurveyedColumns{parser.schema, partial},
-                                  needs_merge);
+  return std::make_unique<Survey>(
+      std::move(inputs), SurveyedColumns{{parser.schema, parser.roles}, {partial, tapped.roles}},
+      needs_merge);
 }
 
 void tell_outcome(const Outcome& outcome, Listener& listener) {
@@ -101,7 +103,7 @@ Request::Request(const perfhost_request& given)
   if (phase == PERFHOST_PHASE_MERGE) {
     require(given.partials != nullptr && given.partials->release != nullptr,
             "a merge needs the partial results");
-    partials = import_records(*given.partials, columns.partial);
+    partials = import_records(*given.partials, columns.partial.schema);
     arguments.words.clear();
   }
 }
@@ -117,12 +119,12 @@ void execute(Request request, Channel& channel) {
   request.options.rewire = [&](Stages& stages, Catalog& catalog) {
     end_in_tap(stages, request.stage, catalog, channel);
     if (request.phase == PERFHOST_PHASE_MERGE) {
-      keep_merge_phase(stages);
+      keep_merge_phase(stages, request.columns.partial);
     } else if (request.phase != PERFHOST_PHASE_WHOLE) {
       needs_merge = keep_partial_phase(stages, request.columns.parsed);
     }
   };
-  Ends ends(channel, request.columns.partial, std::move(request.partials));
+  Ends ends(channel, request.columns.partial.schema, std::move(request.partials));
   Job job(installation, std::move(pipeline), request.arguments, request.options, channel);
   if (request.phase == PERFHOST_PHASE_SURVEY) {
     job.check([&](const Plan& plan) {

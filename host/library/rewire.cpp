@@ -154,9 +154,10 @@ void end_in_tap(Stages& stages, const std::optional<std::string>& id, Catalog& c
   keep_what_feeds_last(stages);
 }
 
-bool keep_partial_phase(Stages& stages, const Schema& parsed) {
+bool keep_partial_phase(Stages& stages, const SurveyedColumns::OfStage& parsed) {
   const auto meeting = find_meeting_point(stages);
-  stages.front().columns = parsed;
+  stages.front().columns = parsed.schema;
+  stages.front().roles = parsed.roles;
   if (!meeting) return false;
   set_phase(stages[*meeting], "partial");
   append_tap(stages, {*meeting});
@@ -164,13 +165,14 @@ bool keep_partial_phase(Stages& stages, const Schema& parsed) {
   return true;
 }
 
-void keep_merge_phase(Stages& stages) {
+void keep_merge_phase(Stages& stages, const SurveyedColumns::OfStage& partial) {
   const auto meeting = find_meeting_point(stages);
   if (!meeting) throw Failure("the pipeline has no aggregate, so nothing to merge", exit_usage);
   set_phase(stages[*meeting], "merge");
   WiredStage& before = stages[*meeting - 1];
   before = built_in_stage(Ends::feed(), {}, before.order);
   before.is_origin = true;
+  before.roles = partial.roles;
   keep_what_feeds_last(stages);
 }
 

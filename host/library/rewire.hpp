@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/diagnostics.hpp"
+#include "library/survey.hpp"
 #include "pipeline/wiring.hpp"
 
 namespace perfhost::host {
@@ -21,9 +22,9 @@ void end_in_tap(Stages& stages, const std::optional<std::string>& id, Catalog& c
 
 /// Keeps, of stages that end in a tap, what can run on each input alone. Tells whether that ends in
 /// half an aggregate. The parser gives the `parsed` columns too.
-bool keep_partial_phase(Stages& stages, const Schema& parsed);
+bool keep_partial_phase(Stages& stages, const SurveyedColumns::OfStage& parsed);
 
 /// Keeps the rest, behind a feed.
-void keep_merge_phase(Stages& stages);
+void keep_merge_phase(Stages& stages, const SurveyedColumns::OfStage& partial);
 
 }  // namespace perfhost::host

@@ -11,7 +11,7 @@
 namespace perfhost::host {
 namespace {
 
-// A token is the version and two schemas. A schema is "COUNT," and "TYPE,FOLD,LENGTH,NAME" for
+// A token is the version and two schemas. A schema is "COUNT," and "TYPE,FOLD,ROLE,LENGTH,NAME" for
 // each.
 constexpr std::string_view token_start = "perfhost " PERFHOST_VERSION ",";
 
@@ -29,28 +29,32 @@ std::int32_t take_number(std::string_view& rest, std::int64_t least, std::int64_
   return static_cast<std::int32_t>(*number);
 }
 
-Schema take_schema(std::string_view& rest) {
+SurveyedColumns::OfStage take_schema(std::string_view& rest) {
+  ColumnRoles roles;
   Schema schema(static_cast<std::size_t>(take_number(rest, 0, limits::columns)));
   for (Field& field : schema) {
     field.type = Type{take_number(rest, PERFHOST_BOOL, PERFHOST_TEXT)};
     field.fold = Fold{take_number(rest, PERFHOST_FOLD_SAME, PERFHOST_FOLD_RATE)};
+    const ColumnRole role{take_number(rest, PERFHOST_ROLE_KERNEL, PERFHOST_ROLE_CONTEXT)};
     const auto length = static_cast<std::size_t>(take_number(rest, 0, std::ssize(rest)));
     field.name = rest.substr(0, length);
     if (field.name.size() != length) reject_token();
     rest.remove_prefix(length);
+    roles.set(field.name, role);
   }
-  return schema;
+  return {schema, roles};
 }
 
 }  // namespace
 
 std::string SurveyedColumns::token() const {
   std::string text(token_start);
-  for (const Schema* schema : {&parsed, &partial}) {
-    text += fmt::format("{},", schema->size());
-    for (const Field& field : *schema) {
-      text += fmt::format("{},{},{},{}", static_cast<int>(field.type), static_cast<int>(field.fold),
-                          field.name.size(), field.name);
+  for (const OfStage* stage : {&parsed, &partial}) {
+    text += fmt::format("{},", stage->schema.size());
+    for (const Field& field : stage->schema) {
+      text +=
+          fmt::format("{},{},{},{},{}", static_cast<int>(field.type), static_cast<int>(field.fold),
+                      static_cast<int>(stage->roles.of(field.name)), field.name.size(), field.name);
     }
   }
   return text;

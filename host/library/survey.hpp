@@ -8,14 +8,20 @@
 #include <string_view>
 #include <vector>
 
+#include "pipeline/roles.hpp"
 #include "support/wording.hpp"
 
 namespace perfhost::host {
 
 /// The columns of a run over all inputs. One input alone may lack some, or have narrower types.
 struct SurveyedColumns {
-  Schema parsed;
-  Schema partial;
+  struct OfStage {
+    Schema schema;
+    ColumnRoles roles;
+  };
+
+  OfStage parsed;
+  OfStage partial;
 
   std::string token() const;
   /// Throws a Failure for a token that this version did not write.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <perfhost/role.hpp>
 
 #include "support/activity.hpp"
 #include "support/failure.hpp"
@@ -58,6 +59,11 @@ Field checked_field(const perfhost_column* column) {
       *column->name == '\0' || column->type < PERFHOST_BOOL || column->type > PERFHOST_TEXT ||
       column->fold < PERFHOST_FOLD_SAME || column->fold > PERFHOST_FOLD_RATE) {
     throw Failure("the plugin declares a column without its size, name, type or fold");
+  }
+  if (const ColumnRole role = detail::role_of(*column);
+      role < ColumnRole::unstated || role > ColumnRole::context) {
+    throw Failure(
+        fmt::format("the plugin gives the column {} an unknown role", in_quotes(column->name)));
   }
   Field field = detail::from_abi(*column);
   field.name = to_utf8(field.name);

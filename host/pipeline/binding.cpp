@@ -91,7 +91,12 @@ class Binding : BindRequest {
     static const Schema none;
     const std::size_t index = checked_input(input);
     if (is_parser()) return none;
-    return node.kind == Node::Kind::rows ? node.schema : plan.nodes[node.inputs[index]].schema;
+    return holder_of(index).schema;
+  }
+
+  /// A row transform's input is its own schema, to which its steps add.
+  const Node& holder_of(std::size_t input) const {
+    return node.kind == Node::Kind::rows ? node : plan.nodes[node.inputs[input]];
   }
 
   const perfhost_value* option(const char* name) { return options.find(name); }
@@ -126,6 +131,7 @@ class Binding : BindRequest {
     if (!lent) {
       lent.emplace(schema[index]);
       lent->column = detail::to_abi(lent->field);
+      lent->column.role = static_cast<std::int32_t>(holder_of(input).roles.of(lent->field.name));
     }
     return &lent->column;
   }
@@ -187,16 +193,35 @@ class Binding : BindRequest {
       throw Failure("only a parser or a stream transform may add a column without a step");
     }
     Field field = checked_field(column);
-    if (!added_names_.insert(field.name).second) {
+    ColumnRole role = detail::role_of(*column);
+    if (from_column >= 0 && from_column < std::ssize(schema_of(from_input))) {
+      const ColumnOrigin origin{instance.columns.size(), checked_input(from_input),
+                                static_cast<std::size_t>(from_column)};
+      node.origins.push_back(origin);
+      if (role == ColumnRole::unstated) role = role_from(origin, field.name);
+    } else if (role == ColumnRole::unstated && !is_parser()) {
+      role = role_by_name(field.name);
+    }
+    if (role != ColumnRole::context && !added_names_.insert(field.name).second) {
       throw Failure(
           fmt::format("it would give two columns named {}; rename one", in_quotes(field.name)));
     }
-    if (from_column >= 0 && from_column < std::ssize(schema_of(from_input))) {
-      node.origins.push_back({instance.columns.size(), checked_input(from_input),
-                              static_cast<std::size_t>(from_column)});
-    }
     append(instance.columns, std::move(field));
+    instance.roles.push_back(role);
     return static_cast<std::int32_t>(instance.columns.size() - 1);
+  }
+
+  /// A context column that is given another name is one that somebody wants.
+  ColumnRole role_from(const ColumnOrigin& origin, const std::string& name) const {
+    const Node& input = holder_of(origin.input);
+    const std::string& old_name = input.schema[origin.input_column].name;
+    const ColumnRole role = input.roles.of(old_name);
+    return role == ColumnRole::context && name != old_name ? ColumnRole::other : role;
+  }
+
+  ColumnRole role_by_name(const std::string& name) const {
+    const ColumnRoles& roles = node.inputs.empty() ? node.stage.roles : holder_of(0).roles;
+    return roles.of(name) == ColumnRole::kernel ? ColumnRole::kernel : ColumnRole::other;
   }
 
   std::int32_t add_step(const perfhost_step* given) {
@@ -215,7 +240,13 @@ class Binding : BindRequest {
     if (step.mode == PERFHOST_STEP_KEEP) {
       step.emits.push_back({"keep", Type::boolean});
     } else {
-      for (const auto* column : entries_of(given->adds)) add_target(step, checked_field(column));
+      for (const auto* column : entries_of(given->adds)) {
+        const Field field = checked_field(column);
+        add_target(step, field);
+        const ColumnRole stated = detail::role_of(*column);
+        node.roles.set(field.name,
+                       stated != ColumnRole::unstated ? stated : role_by_name(field.name));
+      }
     }
     node.steps.push_back(std::move(step));
     return 0;
@@ -224,10 +255,12 @@ class Binding : BindRequest {
   void add_target(Step& step, const Field& field) {
     const auto existing = find_column(node.schema, field.name);
     const std::size_t target = existing.value_or(node.schema.size());
+    const bool fills =
+        step.mode == PERFHOST_STEP_FILL && node.roles.of(field.name) != ColumnRole::context;
     bool is_left_alone = false;
     if (!existing) {
       append(node.schema, field);
-    } else if (step.mode == PERFHOST_STEP_REPLACE) {
+    } else if (!fills) {
       node.schema[target] = field;
     } else if (Field& old = node.schema[target]; old.type != field.type) {
       is_left_alone = !is_number(old.type) || !is_number(field.type);
@@ -237,6 +270,7 @@ class Binding : BindRequest {
       outdated_.push_back(std::move(stale));
     step.emits.push_back(field);
     step.targets.push_back(is_left_alone ? no_column : target);
+    step.fills.push_back(fills);
     step.target_types.push_back(node.schema[target].type);
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace perfhost::host {
 namespace {
 
@@ -47,6 +49,28 @@ void check_option_names(const WiredStage& stage, const Names& known, Problems& p
         fmt::format("{} has no option {}; {}", stage.title(), in_quotes(key),
                     suggest(key, host_key && host_key != key ? host_keys : known, "options")));
   }
+}
+
+bool replace_in_lists(WiredStage& stage, const Plugin& plugin, std::string_view word,
+                      const Names& items) {
+  const auto is_word = [&](const Item& item) { return text_of(item.value) == word; };
+  bool is_found = false;
+  for (auto& [key, setting] : stage.options) {
+    const perfhost_option* option = plugin.option(key);
+    if (option == nullptr || option->type != PERFHOST_OPTION_LIST) continue;
+    const std::vector<Item> given = items_for(*option, setting);
+    if (std::ranges::none_of(given, is_word)) continue;
+    is_found = true;
+    setting = {{}, true, setting.place};
+    for (const Item& item : given) {
+      if (!is_word(item)) {
+        setting.items.push_back(item);
+        continue;
+      }
+      for (const std::string& name : items) setting.items.push_back({name});
+    }
+  }
+  return is_found;
 }
 
 OptionValues::OptionValues(const WiredStage& stage, const Plugin& plugin,

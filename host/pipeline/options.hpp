@@ -17,6 +17,11 @@ std::string_view option_type_name(const perfhost_option& option);
 /// Adds a problem for each key of the stage that is not among `known`.
 void check_option_names(const WiredStage& stage, const Names& known, Problems& problems);
 
+/// Puts `items` in the place of `word` in each of the stage's list options, and says if it was
+/// there.
+bool replace_in_lists(WiredStage& stage, const Plugin& plugin, std::string_view word,
+                      const Names& items);
+
 class OptionValues {
  public:
   /// Takes the stage's keys that the plugin declares. `directory` is the pipeline file's.

@@ -15,8 +15,8 @@ void mark_steps(Node& node) {
     step->is_needed =
         std::find(step->wanted.begin(), step->wanted.end(), true) != step->wanted.end();
     if (!step->is_needed) continue;
-    if (step->mode == PERFHOST_STEP_REPLACE) {
-      for (const std::size_t target : step->targets) live[target] = false;
+    for (std::size_t i = 0; i < step->targets.size(); ++i) {
+      if (!step->fills[i]) live[step->targets[i]] = false;
     }
     for (const std::size_t column : step->reads) {
       if (column < live.size()) live[column] = true;
@@ -29,7 +29,9 @@ void mark_steps(Node& node) {
 std::vector<bool> wanted_through(const Node& node, const std::vector<std::size_t>& column_map) {
   std::vector<bool> wanted;
   wanted.reserve(column_map.size());
-  for (const std::size_t column : column_map) wanted.push_back(node.wanted[column]);
+  for (const std::size_t column : column_map) {
+    wanted.push_back(column < node.wanted.size() && node.wanted[column]);
+  }
   return wanted;
 }
 
@@ -39,6 +41,10 @@ void mark_reads(Node& node) {
       // The host itself checks each time and count, and reports a wrong one by its line.
       for (const char* name : {"line", "time_ms", "calls"})
         node.wanted[*find_column(node.schema, name)] = true;
+      if (node.wanted[*find_column(node.schema, "category")]) {
+        for (const char* name : {"op", "impl", "name"})
+          node.wanted[*find_column(node.schema, name)] = true;
+      }
       for (std::size_t i = 0; i < node.instances.size(); ++i) {
         node.instances[i].wanted = wanted_through(node, node.column_maps[i]);
       }
@@ -51,9 +57,11 @@ void mark_reads(Node& node) {
       break;
     case Node::Kind::stream:
     case Node::Kind::sink:
-      if (!node.instances.empty()) node.instances[0].wanted = node.wanted;
+      if (node.column_maps.empty()) break;
+      node.instances[0].wanted = wanted_through(node, node.column_maps[0]);
       for (const ColumnOrigin& origin : node.origins) {
-        if (node.wanted[origin.column]) node.reads[origin.input][origin.input_column] = true;
+        if (node.instances[0].wanted[origin.column])
+          node.reads[origin.input][origin.input_column] = true;
       }
       break;
   }

@@ -28,8 +28,9 @@ class Instance {
   const std::string title;
   Port port;
   void* self = nullptr;
-  Schema columns;            ///< those it added
-  std::vector<bool> wanted;  ///< of those
+  Schema columns;                 ///< those it added
+  std::vector<ColumnRole> roles;  ///< of those
+  std::vector<bool> wanted;       ///< of those
 };
 
 struct Step {
@@ -40,6 +41,7 @@ struct Step {
   std::vector<std::size_t>
       targets;  ///< for each that it emits, the stage's column; none for a filter
   std::vector<Type> target_types;
+  std::vector<bool> fills;  ///< for each target, whether the values that it has stay
   std::int32_t mode = PERFHOST_STEP_REPLACE;
   void* data = nullptr;
   decltype(perfhost_step::run) run = nullptr;
@@ -68,6 +70,7 @@ struct Node {
   WiredStage stage;
   std::vector<std::size_t> inputs;  ///< earlier nodes
   Schema schema;
+  ColumnRoles roles;
   std::vector<bool> wanted;  ///< of the schema: whether anything downstream reads it
   /// An earlier error leaves it open which columns there would be.
   bool is_uncertain = false;
@@ -75,7 +78,8 @@ struct Node {
   std::deque<Instance> instances;        ///< one, but for `auto`; none for a merge
   std::vector<std::vector<bool>> reads;  ///< for each input, the columns that it needs
   std::vector<ColumnOrigin> origins;
-  /// For each parser, or each input of a merge: the schema's column for each of its own.
+  /// For each instance, or each input of a merge: the schema's column for each of its own, or
+  /// `no_column` for one that has given way.
   std::vector<std::vector<std::size_t>> column_maps;
   std::vector<Step> steps;
   std::vector<Reading> readings;

@@ -4,32 +4,14 @@
 
 #include <algorithm>
 #include <perfhost/vocabulary.hpp>
+#include <ranges>
 
 #include "pipeline/binding.hpp"
 #include "pipeline/detect.hpp"
+#include "pipeline/schemas.hpp"
 
 namespace perfhost::host {
 namespace {
-
-/// The type that holds both: a float for two numbers, else text.
-Type common_type(Type a, Type b) {
-  if (a == b) return a;
-  return is_number(a) && is_number(b) ? Type::real : Type::text;
-}
-
-/// Adds `columns` to `schema`, matched by name, and gives where each went.
-std::vector<std::size_t> unite(Schema& schema, const Schema& columns) {
-  std::map<std::string, std::size_t> known;
-  for (const Field& field : schema) known.emplace(field.name, known.size());
-  std::vector<std::size_t> places;
-  for (const Field& field : columns) {
-    const std::size_t place = known.try_emplace(field.name, schema.size()).first->second;
-    if (place == schema.size()) schema.push_back(field);
-    schema[place].type = common_type(schema[place].type, field.type);
-    places.push_back(place);
-  }
-  return places;
-}
 
 class Planner : PlanContext {
  public:
@@ -64,6 +46,7 @@ class Planner : PlanContext {
 
  private:
   bool bind(Node& node, const Plugin& plugin, const Sources& sources) {
+    expand_kernel_shorthand(node, plugin);
     const OptionValues options(node.stage, plugin, pipeline.directory, problems_);
     for (const auto& output : options.outputs()) {
       outputs_.emplace_back(output, &node.stage);
@@ -82,14 +65,29 @@ class Planner : PlanContext {
     return is_bound;
   }
 
+  /// Of several inputs that are kept apart, it stands for the columns that all of them have.
+  void expand_kernel_shorthand(Node& node, const Plugin& plugin) {
+    if (node.inputs.empty()) return;
+    const Node& first = plan_.nodes[node.inputs.front()];
+    Names columns = first.roles.kernel_columns(first.schema);
+    for (const std::size_t input : node.inputs | std::views::drop(1)) {
+      std::erase_if(
+          columns, [&](const auto& name) { return !find_column(plan_.nodes[input].schema, name); });
+    }
+    if (replace_in_lists(node.stage, plugin, kernel_shorthand, columns) && columns.empty()) {
+      problems_.add(node.stage.place, fmt::format("{}: {} stands for no column; an earlier stage "
+                                                  "has dropped all that tell kernels apart",
+                                                  node.stage.title(), kernel_shorthand));
+    }
+  }
+
   // ---- Parsers
 
   void add_parser(WiredStage stage) {
     Node& node = plan_.nodes.emplace_back();
     node.kind = Node::Kind::parser;
     node.stage = std::move(stage);
-    for (const Term& term : record_terms) node.schema.push_back(term.field());
-    unite(node.schema, node.stage.columns);
+    start_parser_schema(node);
     check_parser_keys(node.stage);
 
     std::vector<const Plugin*> parsers;
@@ -114,8 +112,11 @@ class Planner : PlanContext {
     for (std::size_t i = 0; i < parsers.size(); ++i) {
       const bool is_bound = bind(node, *parsers[i], sources_of[i]);
       node.is_uncertain = node.is_uncertain || !is_bound;
-      add_parser_columns(node, is_bound ? node.instances[i].columns : parsers[i]->columns);
+      const Schema& columns = is_bound ? node.instances[i].columns : parsers[i]->columns;
+      check_record_columns(node, columns);
+      add_parser_columns(node, columns, node.instances[i].roles);
     }
+    end_parser_schema(node);
   }
 
   void check_parser_keys(const WiredStage& stage) {
@@ -135,7 +136,7 @@ class Planner : PlanContext {
     check_option_names(stage, known, problems_);
   }
 
-  void add_parser_columns(Node& node, const Schema& columns) {
+  void check_record_columns(const Node& node, const Schema& columns) {
     for (const Field& field : columns) {
       const Term* term = find_term(field.name);
       const bool is_record_column = std::any_of(std::begin(record_terms), std::end(record_terms),
@@ -146,7 +147,6 @@ class Planner : PlanContext {
                                 node.instances.back().title, field.name, name_of(field.type),
                                 name_of(term->type)));
     }
-    node.column_maps.push_back(unite(node.schema, columns));
   }
 
   Sources sources_for(const WiredStage& stage) {
@@ -215,16 +215,21 @@ class Planner : PlanContext {
     node.kind =
         is_stream ? (plugin->is_sink() ? Node::Kind::sink : Node::Kind::stream) : Node::Kind::rows;
     const Schema before = inputs.empty() ? Schema() : plan_.nodes[inputs[0]].schema;
-    if (node.kind == Node::Kind::rows) node.schema = before;
+    const ColumnRoles roles_before = inputs.empty() ? ColumnRoles() : plan_.nodes[inputs[0]].roles;
+    if (node.kind == Node::Kind::rows) {
+      node.schema = before;
+      node.roles = roles_before;
+    }
     if (plugin != nullptr) check_option_names(node.stage, plugin->option_names(), problems_);
 
     if (plugin != nullptr && bind(node, *plugin, {})) {
-      if (is_stream) node.schema = node.instances[0].columns;
+      if (is_stream) set_stream_schema(node);
       return;
     }
     // A guess at its columns lets the later stages be checked too.
     node.is_uncertain = true;
     if (node.schema.empty()) node.schema = before;
+    node.roles = roles_before;
     if (plugin != nullptr) unite(node.schema, plugin->columns);
     if (plugin != nullptr) unite(node.schema, node.instances[0].columns);
   }
@@ -245,22 +250,8 @@ class Planner : PlanContext {
     for (const std::size_t input : inputs) ids.push_back(plan_.nodes[input].stage.id);
     Node& node = add_node({.id = join(ids, "+"), .place = reader.place}, inputs);
     node.kind = Node::Kind::merge;
-    for (const std::size_t input : inputs) {
-      const Schema& columns = plan_.nodes[input].schema;
-      const Schema before = node.schema;
-      node.column_maps.push_back(unite(node.schema, columns));
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        const std::size_t place = node.column_maps.back()[i];
-        if (place >= before.size() || before[place].type == columns[i].type ||
-            is_number(node.schema[place].type))
-          continue;
-        problems_.add(
-            reader.place,
-            fmt::format(
-                "{}: column {} is {} in '{}', but {} in an earlier input; rename or convert one",
-                reader.title(), in_quotes(columns[i].name), name_of(columns[i].type),
-                plan_.nodes[input].stage.id, name_of(before[place].type)));
-      }
+    for (const std::string& fault : set_merge_schema(node, plan_)) {
+      problems_.add(reader.place, fmt::format("{}: {}", reader.title(), fault));
     }
     return plan_.nodes.size() - 1;
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "loader/catalog.hpp"
+#include "pipeline/roles.hpp"
 #include "pipeline/variables.hpp"
 
 namespace perfhost::host {
@@ -22,6 +23,7 @@ struct WiredStage {
   std::optional<Setting> inputs;
   std::optional<Setting> start_after;
   Schema columns;          ///< of a parser: those that it gives whichever formats it meets
+  ColumnRoles roles;       ///< of those, or of an origin's
   bool is_origin = false;  ///< a stream transform that reads nothing, and emits when it finishes
 
   bool is_auto() const { return use == "auto"; }

@@ -2,10 +2,8 @@
 
 #include "common/model/keyed.hpp"
 
-namespace perfhost::shapes {
+namespace perfhost::model {
 namespace {
-
-constexpr std::string_view axis_letters = "dhw";
 
 std::optional<Axis> parse_axis(const Keyed& keyed, char letter) {
   const auto find = [&](char key) { return keyed.find(key, letter); };
@@ -21,27 +19,6 @@ std::optional<Axis> parse_axis(const Keyed& keyed, char letter) {
   }
   return axis;
 }
-
-std::string with_axes(std::string text, const std::vector<Axis>& axes) {
-  if (axes.empty() || axes.size() > axis_letters.size()) return {};
-  std::size_t position = axis_letters.size() - axes.size();
-  for (const Axis& axis : axes) {
-    const char letter = axis_letters[position++];
-    const auto add = [&](char key, std::int64_t size) {
-      text += std::string{key, letter} + std::to_string(size);
-    };
-    text += '_';
-    add('i', axis.input);
-    add('o', axis.output);
-    add('k', axis.kernel);
-    add('s', axis.stride);
-    add('d', axis.dilation);
-    add('p', axis.padding);
-  }
-  return text;
-}
-
-std::string keyed_size(const char* key, std::int64_t size) { return key + std::to_string(size); }
 
 }  // namespace
 
@@ -64,27 +41,4 @@ std::string keyed_size(const char* key, std::int64_t size) { return key + std::t
   return convolution;
 }
 
-std::string format_convolution(const Convolution& convolution) {
-  const auto& [mb, g, ic, oc, axes] = convolution;
-  const std::string groups = g == 1 ? "" : keyed_size("g", g);
-  return with_axes(groups + keyed_size("mb", mb) + keyed_size("_ic", ic) + keyed_size("oc", oc),
-                   axes);
-}
-
-std::string format_pooling(const Convolution& pooling) {
-  return with_axes(keyed_size("mb", pooling.mb) + keyed_size("ic", pooling.ic), pooling.axes);
-}
-
-std::optional<std::int64_t> output_size(const Axis& axis, std::int64_t far_padding) {
-  constexpr std::int64_t most = std::int64_t{1} << 31;  // so that nothing below overflows
-  for (const std::int64_t size :
-       {axis.input, axis.kernel, axis.dilation, axis.padding, far_padding}) {
-    if (size < -most || size > most) return std::nullopt;
-  }
-  const std::int64_t extent = ((axis.kernel - 1) * (axis.dilation + 1)) + 1;
-  const std::int64_t room = axis.input + axis.padding + far_padding - extent;
-  if (axis.stride < 1 || room < 0) return std::nullopt;
-  return (room / axis.stride) + 1;
-}
-
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model

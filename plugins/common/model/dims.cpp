@@ -3,7 +3,7 @@
 #include <perfhost/number.hpp>
 #include <perfhost/text.hpp>
 
-namespace perfhost::shapes {
+namespace perfhost::model {
 
 std::optional<std::vector<Dims>> parse_tensors(std::string_view shape) {
   std::vector<Dims> tensors;
@@ -18,29 +18,6 @@ std::optional<std::vector<Dims>> parse_tensors(std::string_view shape) {
   return tensors;
 }
 
-std::string format_dims(const Dims& dims) {
-  std::string text;
-  for (const std::int64_t size : dims) {
-    if (!text.empty()) text += 'x';
-    append_number(text, size);
-  }
-  return dims.empty() ? "1" : text;
-}
-
-std::string format_tensors(const std::vector<Dims>& tensors) {
-  std::string text;
-  for (const Dims& dims : tensors) {
-    if (!text.empty()) text += ':';
-    text += format_dims(dims);
-  }
-  return text;
-}
-
-std::string format_gemm(std::int64_t batch, std::int64_t m, std::int64_t n, std::int64_t k) {
-  if (batch == 1) return format_tensors({{m, k}, {k, n}});
-  return format_tensors({{batch, m, k}, {batch, k, n}});
-}
-
 std::optional<Dims> broadcast(const Dims& a, const Dims& b) {
   if (a.size() < b.size()) return broadcast(b, a);
   Dims result = a;
@@ -52,4 +29,4 @@ std::optional<Dims> broadcast(const Dims& a, const Dims& b) {
   return result;
 }
 
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model

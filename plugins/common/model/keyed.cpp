@@ -3,7 +3,7 @@
 #include <perfhost/number.hpp>
 #include <perfhost/text.hpp>
 
-namespace perfhost::shapes {
+namespace perfhost::model {
 
 namespace {
 
@@ -39,4 +39,4 @@ std::optional<std::int64_t> size_in(std::string_view number) {
   return keyed;
 }
 
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model

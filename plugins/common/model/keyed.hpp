@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-namespace perfhost::shapes {
+namespace perfhost::model {
 
 /// Order and underscores mean nothing.
 class Keyed {
@@ -51,4 +51,4 @@ class Keyed {
   std::size_t count_ = 0;
 };
 
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model

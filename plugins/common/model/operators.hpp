@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace perfhost::operators {
+namespace perfhost::model {
 
 enum class Framework { tflite, pytorch, onnxruntime, openvino };
 
@@ -12,4 +12,4 @@ enum class Framework { tflite, pytorch, onnxruntime, openvino };
 /// the word in snake case. A backward operator has the kind of its forward one.
 std::string op_of(Framework framework, std::string_view native_op);
 
-}  // namespace perfhost::operators
+}  // namespace perfhost::model

@@ -1,10 +1,9 @@
 #include "common/model/work.hpp"
 
 #include <cmath>
+#include <perfhost/model/data_types.hpp>
 
-#include "common/model/data_type.hpp"
-
-namespace perfhost::shapes {
+namespace perfhost::model {
 
 void Uncountable::throw_too_large() { throw Uncountable("is so large that its products overflow"); }
 
@@ -33,6 +32,13 @@ std::optional<double> bytes_of(std::initializer_list<Tensor> tensors, double tim
   return bytes_of(std::span(tensors.begin(), tensors.size()), times);
 }
 
+std::array<Tensor, 3> Gemm::tensors(const std::array<std::string_view, 3>& types,
+                                    const std::array<std::int64_t, 3>& matrices) const {
+  return {{{product({matrices[0], m, k}), types[0]},
+           {product({matrices[1], k, n}), types[1]},
+           {product({matrices[2], m, n}), types[2]}}};
+}
+
 [[gnu::flatten]] GemmWork GemmWork::of_layer(const Gemm& forward, const Problem& problem) {
   const auto [batch, m, n, k] = forward;
   Gemm gemm = forward;
@@ -42,9 +48,7 @@ std::optional<double> bytes_of(std::initializer_list<Tensor> tensors, double tim
 }
 
 GemmWork GemmWork::of(const Gemm& gemm, double macs, const Problem& problem) {
-  // A complex multiply-add is four real ones.
-  const bool is_complex = problem.dtype == "c32" || problem.dtype == "c64";
-  return {gemm, macs, macs * (is_complex ? 8 : 2)};
+  return {gemm, macs, flops_of(macs, is_complex(problem.dtype.value_or("")))};
 }
 
 void warn_uncountable(const Reporter& reporter, const Problem& problem, const Uncountable& why) {
@@ -53,4 +57,4 @@ void warn_uncountable(const Reporter& reporter, const Problem& problem, const Un
                 why.what());
 }
 
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model

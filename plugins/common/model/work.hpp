@@ -1,17 +1,19 @@
-// What the shape extractors share: the columns that they read, and counting that cannot overflow.
+// Counts of work that cannot overflow, and the columns from which the shape extractors make them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <perfhost/binder.hpp>
+#include <perfhost/model/operations.hpp>
 #include <span>
 #include <string_view>
 
 #include "common/model/dims.hpp"
 #include "common/model/keyed.hpp"
 
-namespace perfhost::shapes {
+namespace perfhost::model {
 
 /// Thrown for a shape whose work cannot be counted. The message completes "the shape ...".
 class Uncountable : public Error {
@@ -84,6 +86,7 @@ struct Problem {
   std::string_view src_type() const { return src_dtype.value_or(dtype.value_or("")); }
   std::string_view wei_type() const { return wei_dtype.value_or(src_type()); }
   std::string_view dst_type() const { return dst_dtype.value_or(src_type()); }
+  std::array<std::string_view, 3> types() const { return {src_type(), wei_type(), dst_type()}; }
 };
 
 /// `batch` independent products of an m by k and a k by n matrix.
@@ -91,7 +94,18 @@ struct Gemm {
   std::int64_t batch = 1, m = 1, n = 1, k = 1;
 
   double macs() const { return static_cast<double>(product({batch, m, n, k})); }
+
+  /// The two operands and the result, once each. Of an operand that is broadcast, `matrices` says
+  /// how many there are in memory.
+  std::array<Tensor, 3> tensors(const std::array<std::string_view, 3>& types,
+                                const std::array<std::int64_t, 3>& matrices) const;
+  std::array<Tensor, 3> tensors(const std::array<std::string_view, 3>& types) const {
+    return tensors(types, {batch, batch, batch});
+  }
 };
+
+/// Two for each multiply-add, and a complex one is four real ones.
+constexpr double flops_of(double macs, bool is_complex) { return macs * (is_complex ? 8 : 2); }
 
 /// The columns of an operation that multiplies.
 struct GemmWork {
@@ -133,4 +147,4 @@ void add_extractor(Binder& binder, auto count) {
   binder.map<In, Out>(guarded, Existing::fill_nulls);
 }
 
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model

@@ -83,6 +83,8 @@ class Tables {
 
   static Field field_for(const SourceColumn& column) {
     if (const Term* term = find_term(column.name)) return term->field();
+    const Term* unreserved = find_unreserved_term(column.name);
+    if (unreserved != nullptr && !column.type) return unreserved->field();
     const auto customary = customary_type(column.name);
     Type type = column.type.value_or(customary.value_or(Type::text));
     if (type == Type::integer && customary != Type::boolean) type = customary.value_or(type);

@@ -2,12 +2,25 @@
 
 #include <fmt/core.h>
 
+#include "common/model/work.hpp"
+
 namespace perfhost::rocm::hipblaslt {
 namespace {
 
 bool is_grouped(const Arguments& call) {
   const std::string_view value = call.text("grouped_gemm");
   return !value.empty() && value != "0" && value != "false";
+}
+
+/// Nothing without members, or if their sizes overflow.
+std::optional<double> total_macs(const std::vector<model::Gemm>& gemms) {
+  std::optional<double> macs;
+  try {
+    for (const model::Gemm& gemm : gemms) macs = macs.value_or(0) + gemm.macs();
+  } catch (const model::Uncountable&) {
+    return std::nullopt;
+  }
+  return macs;
 }
 
 /// A command gives each size once for each member, or once for all of them.
@@ -17,15 +30,15 @@ BlasKernel describe_group(Arguments call) {
   const auto ks = call.all("k");
   const std::size_t members = std::max({ms.size(), ns.size(), ks.size()});
   const bool lists_members = members > 1;
-  double macs = 0;
+  std::vector<model::Gemm> gemms;
   std::string sizes;
   for (std::size_t i = 0; lists_members && i < members; ++i) {
     const auto size = [&](std::string_view name, const std::vector<std::string_view>& values) {
-      return static_cast<double>(
-          to_size(name, values.empty() ? "" : values[std::min(i, values.size() - 1)]));
+      return to_size(name, values.empty() ? "" : values[std::min(i, values.size() - 1)]);
     };
-    macs += size("m", ms) * size("n", ns) * size("k", ks);
-    sizes += fmt::format(" {}x{}x{}", size("m", ms), size("n", ns), size("k", ks));
+    const model::Gemm& gemm = gemms.emplace_back(model::Gemm{
+        call.size("batch_count").value_or(1), size("m", ms), size("n", ns), size("k", ks)});
+    sizes += fmt::format(" {}x{}x{}", gemm.m, gemm.n, gemm.k);
   }
   // Other formats show at most one member's sizes.
   if (!lists_members)
@@ -33,12 +46,10 @@ BlasKernel describe_group(Arguments call) {
   call.add("function", "grouped_gemm");
   for (const char* name : {"m", "n", "k", "lda", "ldb", "ldc", "ldd"}) call.add(name, "");
   BlasKernel kernel = describe_call(library, call);
-  kernel.op = "matmul";
+  kernel.op = model::op::matmul;
   kernel.problem += sizes;
-  if (lists_members) {
-    kernel.macs = macs * static_cast<double>(*kernel.batch);
-    kernel.flops = 2 * *kernel.macs;
-  }
+  kernel.macs = total_macs(gemms);
+  if (kernel.macs) kernel.flops = model::flops_of(*kernel.macs, false);
   return kernel;
 }
 

@@ -1,3 +1,4 @@
+#include <perfhost/model/data_types.hpp>
 #include <perfhost/parser.hpp>
 
 #include "calls.hpp"
@@ -6,7 +7,6 @@
 #include "common/libraries/rocm/machine.hpp"
 #include "common/libraries/rocm/reading.hpp"
 #include "common/libraries/rocm/results.hpp"
-#include "common/model/data_type.hpp"
 
 namespace perfhost::rocm::hipblaslt {
 
@@ -134,7 +134,7 @@ class HipblasltParser {
   /// call log can still supply them.
   static void assume_input_type(BlasKernel& kernel, const BlasRecords& records) {
     if (!kernel.src_dtype.empty()) return;
-    kernel.dtype = kernel.compute_type == "tf32" ? "tf32" : shapes::dtype_class(kernel.dst_dtype);
+    kernel.dtype = kernel.compute_type == "tf32" ? "tf32" : model::dtype_class(kernel.dst_dtype);
     if (kernel.dtype.empty()) return;
     records.note(
         "these results do not name the type of their inputs, which is taken to be that of "

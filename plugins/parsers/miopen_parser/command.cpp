@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <perfhost/error.hpp>
+#include <perfhost/model/data_types.hpp>
+#include <perfhost/model/operations.hpp>
+#include <perfhost/model/shapes.hpp>
 #include <perfhost/text.hpp>
 
 #include "common/libraries/rocm/commands.hpp"
-#include "common/model/convolution.hpp"
-#include "common/model/data_type.hpp"
-#include "common/model/dims.hpp"
 
 namespace perfhost::rocm::miopen {
 namespace {
@@ -72,7 +72,7 @@ std::int64_t size_of(const Arguments& flags, const char* flag, std::int64_t othe
   throw Malformed("bad number", fmt::format("-{} is {}, which the driver cannot run", flag, size));
 }
 
-shapes::Axis sliding_axis(const Arguments& flags, const AxisFlags& names, std::int64_t dilation) {
+model::Axis sliding_axis(const Arguments& flags, const AxisFlags& names, std::int64_t dilation) {
   return {.input = size_of(flags, names.input, 32),
           .kernel = size_of(flags, names.kernel, 3),
           .stride = size_of(flags, names.stride, 1),
@@ -80,18 +80,17 @@ shapes::Axis sliding_axis(const Arguments& flags, const AxisFlags& names, std::i
           .padding = size_of(flags, names.padding, 0, 0)};
 }
 
-shapes::Axis with_output(shapes::Axis axis, std::optional<std::int64_t> output) {
+model::Axis with_output(model::Axis axis, std::optional<std::int64_t> output) {
   if (!(output > 0)) throw Malformed("impossible sizes");
   axis.output = *output;
   return axis;
 }
 
-shapes::Axis convolution_axis(const Arguments& flags, const AxisFlags& names, bool is_transposed) {
-  shapes::Axis axis = sliding_axis(flags, names, size_of(flags, names.dilation, 1) - 1);
+model::Axis convolution_axis(const Arguments& flags, const AxisFlags& names, bool is_transposed) {
+  model::Axis axis = sliding_axis(flags, names, size_of(flags, names.dilation, 1) - 1);
   if (is_transposed) {
-    const std::int64_t reach = (axis.dilation + 1) * (axis.kernel - 1) + 1;
-    const std::int64_t extra = size_of(flags, names.output_padding, 0, 0) - 2 * axis.padding;
-    return with_output(axis, axis.stride * (axis.input - 1) + reach + extra);
+    const std::int64_t output_padding = size_of(flags, names.output_padding, 0, 0);
+    return with_output(axis, model::transposed_output_size(axis, output_padding));
   }
   if (flags.text("z") == "same") {
     const std::int64_t output = (axis.input + axis.stride - 1) / axis.stride;
@@ -100,7 +99,7 @@ shapes::Axis convolution_axis(const Arguments& flags, const AxisFlags& names, bo
     return with_output(axis, output);
   }
   if (flags.text("z") == "valid") axis.padding = 0;
-  return with_output(axis, shapes::output_size(axis, axis.padding));
+  return with_output(axis, model::output_size(axis, axis.padding));
 }
 
 void describe_convolution(Kernel& kernel, const Arguments& flags, bool is_logged) {
@@ -109,10 +108,10 @@ void describe_convolution(Kernel& kernel, const Arguments& flags, bool is_logged
     throw Malformed("bad argument", "-m is " + in_quotes(mode) + ", but must be conv or trans");
   }
   const bool is_transposed = mode == "trans";
-  shapes::Convolution convolution{.mb = size_of(flags, "n", 100),
-                                  .g = size_of(flags, "g", 1),
-                                  .ic = size_of(flags, "c", 3),
-                                  .oc = size_of(flags, "k", 32)};
+  model::Convolution convolution{.mb = size_of(flags, "n", 100),
+                                 .g = size_of(flags, "g", 1),
+                                 .ic = size_of(flags, "c", 3),
+                                 .oc = size_of(flags, "k", 32)};
   // For these the library logs one group's channels (ConvArgsForMIOpenDriver).
   if (is_transposed && is_logged) convolution.oc *= convolution.g;
   if (convolution.ic % convolution.g != 0 || convolution.oc % convolution.g != 0) {
@@ -122,15 +121,15 @@ void describe_convolution(Kernel& kernel, const Arguments& flags, bool is_logged
     convolution.axes.push_back(convolution_axis(flags, depth, is_transposed));
   convolution.axes.push_back(convolution_axis(flags, height, is_transposed));
   convolution.axes.push_back(convolution_axis(flags, width, is_transposed));
-  kernel.op = is_transposed ? "deconvolution" : "convolution";
-  kernel.shape = shapes::format_convolution(convolution);
+  kernel.op = is_transposed ? model::op::deconvolution : model::op::convolution;
+  kernel.shape = model::format_convolution(convolution);
   kernel.wei_dtype = kernel.src_dtype;
   if (kernel.src_dtype == "s8") kernel.dst_dtype = "s32";
 }
 
 /// From `-n -c -H -W`, or from the `--input 8x64x56x56,STRIDES` of later versions.
-shapes::Dims input_dims(const Arguments& flags) {
-  shapes::Dims dims;
+model::Dims input_dims(const Arguments& flags) {
+  model::Dims dims;
   if (flags.has("input")) {
     for (const auto size : split(cut(flags.text("input"), ',').before, 'x')) {
       dims.push_back(to_size("--input", size));
@@ -144,21 +143,21 @@ shapes::Dims input_dims(const Arguments& flags) {
 }
 
 std::string pooling_shape(const Arguments& flags) {
-  const shapes::Dims dims = input_dims(flags);
+  const model::Dims dims = input_dims(flags);
   if (dims.size() != 4) return {};
-  shapes::Convolution pooling{.mb = dims[0], .ic = dims[1], .oc = dims[1]};
+  model::Convolution pooling{.mb = dims[0], .ic = dims[1], .oc = dims[1]};
   for (const AxisFlags& names : {height, width}) {
-    shapes::Axis axis = sliding_axis(flags, names, 0);
+    model::Axis axis = sliding_axis(flags, names, 0);
     axis.input = dims[2 + pooling.axes.size()];
-    pooling.axes.push_back(with_output(axis, shapes::output_size(axis, axis.padding)));
+    pooling.axes.push_back(with_output(axis, model::output_size(axis, axis.padding)));
   }
-  return shapes::format_pooling(pooling);
+  return model::format_pooling(pooling);
 }
 
 std::string tensor_shape(std::string_view op, const Arguments& flags) {
-  const shapes::Dims dims = input_dims(flags);
+  const model::Dims dims = input_dims(flags);
   if (dims.empty()) return {};
-  if (op != "batch_normalization" && op != "lrn") return shapes::format_dims(dims);
+  if (op != model::op::batch_normalization && op != model::op::lrn) return model::format_dims(dims);
   if (dims.size() != 4 && dims.size() != 5) return {};
   return fmt::format("mb{}ic{}{}ih{}iw{}", dims[0], dims[1],
                      dims.size() == 5 ? fmt::format("id{}", dims[2]) : "", dims[dims.size() - 2],
@@ -178,7 +177,7 @@ std::vector<std::string> convolution_directions(const Arguments& flags) {
 
 std::string other_direction(std::string_view op, const Arguments& flags) {
   const std::string_view forward = flags.text("F");
-  if (op != "batch_normalization")
+  if (op != model::op::batch_normalization)
     return forward == "1" ? "forward" : (forward == "2" ? "backward_data" : "");
   return flags.text("b") == "1" ? "backward" : "forward";
 }
@@ -199,9 +198,10 @@ std::string_view consume_type(std::string_view& operation) {
 }  // namespace
 
 Command describe_command(const std::vector<std::string_view>& words, std::string_view prefix) {
-  constexpr Pair kinds[]{{"pool", "pooling"},  {"bnorm", "batch_normalization"},
-                         {"activ", "eltwise"}, {"softmax", "softmax"},
-                         {"lrn", "lrn"},       {"layernorm", "layer_normalization"}};
+  constexpr Pair kinds[]{
+      {"pool", model::op::pooling},  {"bnorm", model::op::batch_normalization},
+      {"activ", model::op::eltwise}, {"softmax", model::op::softmax},
+      {"lrn", model::op::lrn},       {"layernorm", model::op::layer_normalization}};
   const Arguments flags = parse_flags(words, short_flag);
   Command command;
   Kernel& kernel = command.kernel;
@@ -210,7 +210,7 @@ Command describe_command(const std::vector<std::string_view>& words, std::string
   std::string_view operation = words.front();
   kernel.native_op = operation;
   kernel.src_dtype = kernel.dst_dtype = consume_type(operation);
-  kernel.dtype = shapes::dtype_class(kernel.src_dtype);
+  kernel.dtype = model::dtype_class(kernel.src_dtype);
 
   if (operation == "conv") {
     const bool is_logged = contains(prefix, "LogCmd") || contains(prefix, "miopenConv");
@@ -219,7 +219,7 @@ Command describe_command(const std::vector<std::string_view>& words, std::string
   } else {
     const auto* kind = std::ranges::find(kinds, operation, &Pair::first);
     kernel.op = kind != std::end(kinds) ? std::string(kind->second) : to_lower(operation);
-    if (kernel.op == "pooling") {
+    if (kernel.op == model::op::pooling) {
       kernel.shape = pooling_shape(flags);
     } else if (kind != std::end(kinds)) {
       kernel.shape = tensor_shape(kernel.op, flags);

@@ -1,10 +1,11 @@
 #include "kernel.hpp"
 
 #include <algorithm>
+#include <perfhost/model/data_types.hpp>
+#include <perfhost/model/operations.hpp>
 
 #include "common/base/text.hpp"
 #include "common/libraries/onednn/memory.hpp"
-#include "common/model/data_type.hpp"
 #include "header.hpp"
 #include "shape.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 
 std::string_view op_of(std::string_view kind) {
   consume_suffix(kind, "_v2");
-  if (kind == "logsoftmax") return "softmax";
-  return kind == "gemm" || kind == "gemm_api" ? "matmul" : kind;
+  if (kind == "logsoftmax") return model::op::softmax;
+  return kind == "gemm" || kind == "gemm_api" ? model::op::matmul : kind;
 }
 
 std::string_view direction_of(std::string_view prop_kind) {
@@ -78,11 +79,11 @@ std::string_view narrowed_f32(const VerboseKernel& kernel) {
 }
 
 std::string_view multiply_type(const VerboseKernel& kernel, const Operands& operands) {
-  if (operands.wei.name.empty()) return shapes::dtype_class(operands.src.dtype);
+  if (operands.wei.name.empty()) return model::dtype_class(operands.src.dtype);
   // In backward_data, src is the result, which may be wider than the factors.
   const Memory& input = kernel.direction == "backward_data" ? operands.dst : operands.src;
-  const std::string_view type = shapes::dtype_class(input.dtype);
-  const std::string_view weights = shapes::dtype_class(operands.wei.dtype);
+  const std::string_view type = model::dtype_class(input.dtype);
+  const std::string_view weights = model::dtype_class(operands.wei.dtype);
   if (type == "f8" && weights.ends_with("f16")) return weights;
   return type == "f32" ? narrowed_f32(kernel) : type;
 }

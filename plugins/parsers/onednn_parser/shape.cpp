@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <perfhost/model/operations.hpp>
 
 #include "common/base/text.hpp"
 #include "common/libraries/onednn/memory.hpp"
@@ -123,16 +124,18 @@ std::string current_shape(std::string_view op, const Body& body, int src_rank, M
   const std::string_view problem = body.problem;
   // `*` is a size given at run time; `#` starts what is left of a field that overflowed.
   if (problem.empty() || contains(problem, "*") || problem.starts_with('#')) return {};
-  if (op == "convolution" || op == "deconvolution") {
+  if (model::is_convolution(op)) {
     return convolution_shape(problem, src_rank, marker);
   }
-  if (op == "matmul") return matmul_shape(problem);
-  if (op == "pooling") return pooling_shape(problem, src_rank);
-  if (op == "rnn") return rnn_shape(problem, body.aux);
-  if (op == "resampling") return resampling_shape(problem);
-  if (op == "sdpa") return sdpa_shape(problem);
-  if (op == "binary" || op == "concat") return std::string(cut(problem, ' ').before);
-  if (op == "eltwise" || op == "softmax" || op == "layer_normalization") return dims_shape(problem);
+  if (op == model::op::matmul) return matmul_shape(problem);
+  if (op == model::op::pooling) return pooling_shape(problem, src_rank);
+  if (op == model::op::rnn) return rnn_shape(problem, body.aux);
+  if (op == model::op::resampling) return resampling_shape(problem);
+  if (op == model::op::sdpa) return sdpa_shape(problem);
+  if (op == model::op::binary || op == model::op::concat)
+    return std::string(cut(problem, ' ').before);
+  if (op == model::op::eltwise || op == model::op::softmax || op == model::op::layer_normalization)
+    return dims_shape(problem);
   return std::string(problem);
 }
 

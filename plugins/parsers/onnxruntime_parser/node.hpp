@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <perfhost/record.hpp>
+#include <perfhost/role.hpp>
 #include <string>
 #include <string_view>
 
@@ -18,8 +19,9 @@ struct NodeKernel : Kernel {
   void declare(auto& column) {
     Kernel::declare(column);
     column("node_index", node_index, "the node's number in the optimised graph or subgraph");
-    column("input_dims", input_dims, "sizes of the inputs that are listed, such as 8x100:50");
-    column("output_dims", output_dims, "sizes of the outputs");
+    column("input_dims", input_dims, "sizes of the inputs that are listed, such as 8x100:50",
+           ColumnRole::other);
+    column("output_dims", output_dims, "sizes of the outputs", ColumnRole::other);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <perfhost/model/operations.hpp>
 #include <tuple>
 
 #include "common/base/text.hpp"
@@ -162,7 +163,7 @@ NodeKernel Profile::kernel_of(const Execution& execution, bool on_device,
     kernel.engine = "gpu";
     kernel.impl = kernel_names_[launches_[execution.launch].longest];
     if (execution.node == no_id) {
-      kernel.op = "unattributed";
+      kernel.op = model::op::unattributed;
       kernel.name = kernel.impl;
     }
   } else {
@@ -225,7 +226,7 @@ void Profile::remark(std::int64_t unfinished, NodeRecords& records) const {
     const NodeKernel& node = nodes_[id];
     uses_gpu |= is_gpu(node.impl);
     lacks_weights |=
-        node.op.ends_with("convolution") && node.wei_dtype.empty() && !node.input_dims.empty();
+        model::is_convolution(node.op) && node.wei_dtype.empty() && !node.input_dims.empty();
   }
   if (uses_gpu && launches_.empty()) {
     records.warn_at(0,

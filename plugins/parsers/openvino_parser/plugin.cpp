@@ -189,7 +189,7 @@ The counters hold no shapes, so there are no flops. The console cuts long names,
         kernel.library = "openvino";
         kernel.scope = scope;
         kernel.device_name = report.device_name;
-        kernel.op = operators::op_of(operators::Framework::openvino, counter.layer_type);
+        kernel.op = model::op_of(model::Framework::openvino, counter.layer_type);
         kernel.native_op = counter.layer_type;
         kernel.name = counter.name;
         kernel.direction = "forward";

@@ -1,5 +1,6 @@
 #include "operator.hpp"
 
+#include <perfhost/model/operations.hpp>
 #include <perfhost/text.hpp>
 
 #include "common/model/operators.hpp"
@@ -7,7 +8,7 @@
 namespace perfhost::pytorch {
 namespace {
 
-bool is_convolution(std::string_view op) { return op == "convolution" || op == "deconvolution"; }
+using model::is_convolution;
 
 /// The engine's own events, and the nodes of the backward graph, such as AddmmBackward0.
 bool is_autograd(std::string_view name) {
@@ -20,15 +21,16 @@ std::string op_named(std::string_view name) {
   for (const std::string_view suffix : {"_backward_input", "_backward_weight", "_mode"}) {
     if (contains(name, "convolution") && name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
-  return operators::op_of(operators::Framework::pytorch, name);
+  return model::op_of(model::Framework::pytorch, name);
 }
 
 std::string_view direction_named(std::string_view name, std::string_view op) {
   if (name.ends_with("_backward_input")) return "backward_data";
   if (name.ends_with("_backward_weight")) return "backward_weights";
   if (contains(name, "_backward") || op == "autograd") return "backward";
-  const bool has_two = is_convolution(op) || op == "sdpa" || op == "pooling" || op == "softmax" ||
-                       op == "rnn" || op.ends_with("_normalization");
+  const bool has_two = is_convolution(op) || op == model::op::sdpa || op == model::op::pooling ||
+                       op == model::op::softmax || op == model::op::rnn ||
+                       op.ends_with("_normalization");
   return has_two ? "forward" : "";
 }
 
@@ -43,8 +45,9 @@ Operator::Operator(std::string_view event_name, Role event_role)
   }
   op = op_named(name);
   direction = direction_named(name, op);
-  computes = is_convolution(op) || op == "matmul" || op == "sdpa";
+  computes = is_convolution(op) || op == model::op::matmul || op == model::op::sdpa;
   recipe = computes ? find_compute_recipe(name) : find_memory_recipe(name, op);
+  is_view = op == model::op::slice || op == "transpose" || op == "permute" || op == "resize";
   needs_gpu = contains(name, "cudnn_") || contains(name, "miopen_") ||
               name.starts_with("aten::_flash_attention") ||
               name.starts_with("aten::_efficient_attention");

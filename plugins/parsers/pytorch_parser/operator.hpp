@@ -30,6 +30,7 @@ struct Operator {
   const Recipe* recipe = nullptr;
   bool computes = false;  ///< a convolution, a matrix product or attention
   bool is_step = false;
+  bool is_view = false;  ///< it moves no data, although other frameworks' namesakes do
   bool needs_gpu = false;
 };
 

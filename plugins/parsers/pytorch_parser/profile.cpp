@@ -86,7 +86,7 @@ Id Profile::signature_of(const trace::Event& event, Role role) {
   return events_.signatures.find_or_add({bytes_of(id), sizes, used_types, used_values}, [&] {
     const Arguments arguments(sizes, used_types, used_values);
     lacks_values_ |= op.name == "aten::convolution" && !sizes.empty() && used_values.empty();
-    return Signature{&op, shapes::format_tensors(arguments.tensors()),
+    return Signature{&op, model::format_tensors(arguments.tensors()),
                      op.recipe != nullptr ? op.recipe->read(arguments, *op.recipe) : Work()};
   });
 }

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <perfhost/model/data_types.hpp>
+#include <perfhost/model/operations.hpp>
 #include <set>
 
-#include "common/model/data_type.hpp"
 #include "device.hpp"
 #include "host.hpp"
 
@@ -50,6 +51,8 @@ class Report {
         OperatorKernel kernel = describe(call, has_work);
         kernel.scope = ending_.scope(devices_.empty() ? "" : "host");
         if (!lacks_kernels_) kernel.engine = "cpu";
+        if (events_.operator_of(call.outer).is_view)
+          kernel.category = name_of(model::Category::overhead);
         return kernel;
       };
       writer.add({call.outer, call.inner, call.work, Id{has_work}}, make,
@@ -126,7 +129,7 @@ class Report {
 
   OperatorKernel unattributed() const {
     OperatorKernel kernel = common();
-    kernel.op = "unattributed";
+    kernel.op = model::op::unattributed;
     return kernel;
   }
 
@@ -135,12 +138,12 @@ class Report {
     const Signature& signature = events_.signatures[call.work];
     const Work& work = signature.work;
     OperatorKernel kernel = common();
-    kernel.op = work.is_transposed ? "deconvolution" : outer.op;
+    kernel.op = work.is_transposed ? model::op::deconvolution : outer.op;
     kernel.name = outer.name;
     kernel.native_op = events_.operator_of(call.inner).name;
     kernel.direction = work.direction.empty() ? signature.op->direction : work.direction;
     kernel.input_dims = signature.input_dims;
-    kernel.dtype = shapes::dtype_class(work.src_dtype);
+    kernel.dtype = model::dtype_class(work.src_dtype);
     kernel.src_dtype = work.src_dtype;
     kernel.wei_dtype = work.wei_dtype;
     kernel.dst_dtype = work.dst_dtype;

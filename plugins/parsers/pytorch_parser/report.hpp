@@ -15,12 +15,15 @@ struct OperatorKernel : Kernel {
   std::string input_dims;
   std::string aux;
   std::optional<std::int64_t> rank;
+  std::string_view category;
 
   void declare(auto& column) {
     Kernel::declare(column);
-    column("input_dims", input_dims, "sizes of the operator's tensors as recorded, such as 8x3:3");
+    column("input_dims", input_dims, "sizes of the operator's tensors as recorded, such as 8x3:3",
+           ColumnRole::other);
     column("aux", aux, "`causal` for attention that is");
-    column("rank", rank, "the process's rank in a distributed job");
+    column("rank", rank);
+    column("category", category);
   }
 };
 

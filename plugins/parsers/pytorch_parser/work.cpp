@@ -1,17 +1,17 @@
 #include "work.hpp"
 
 #include <algorithm>
+#include <perfhost/model/operations.hpp>
 #include <perfhost/number.hpp>
 #include <utility>
 
 #include "common/base/text.hpp"
-#include "common/model/convolution.hpp"
-#include "common/model/sizes.hpp"
+#include "common/model/tensors.hpp"
 
 namespace perfhost::pytorch {
 namespace {
 
-using shapes::Dims;
+using model::Dims;
 
 constexpr std::pair<std::string_view, std::string_view> tensor_types[]{
     {"float", "f32"},
@@ -45,55 +45,20 @@ Work typed(const Arguments& arguments, std::size_t input, std::optional<std::siz
           .dst_dtype = arguments.type(input)};
 }
 
-/// A value for each of `axes`, where one value stands for all. Empty if there are not so many.
-Dims per_axis(Dims values, std::size_t axes) {
-  if (values.size() == 1) values.resize(axes, values.front());
-  return values.size() == axes && std::ranges::all_of(values, trace::is_axis_size) ? values
-                                                                                   : Dims();
-}
-
 struct Geometry {
-  Dims stride;
-  Dims padding;
-  Dims dilation;
+  model::Window window;
   std::optional<std::int64_t> groups;
   std::optional<Dims> output_padding;  ///< of a transposed convolution
 };
 
-/// `x` is [N, C, ...]. `w` is [out, in / groups, ...], and transposed [in, out / groups, ...].
-std::string convolution_shape(const Dims& x, const Dims& w, const Geometry& geometry) {
-  if (x.size() < 3 || x.size() != w.size() || !geometry.groups) return {};
-  const std::size_t axes = x.size() - 2;
-  const Dims stride = per_axis(geometry.stride, axes);
-  const Dims padding = per_axis(geometry.padding, axes);
-  const Dims dilation = per_axis(geometry.dilation, axes);
-  const Dims kernel = per_axis({w.begin() + 2, w.end()}, axes);
-  const Dims input = per_axis({x.begin() + 2, x.end()}, axes);
-  const Dims extra = per_axis(geometry.output_padding.value_or(Dims{0}), axes);
-  for (const Dims* values : {&stride, &padding, &dilation, &kernel, &input, &extra}) {
-    if (values->empty()) return {};
-  }
-  const bool transposed = geometry.output_padding.has_value();
-  const auto grouped_channels = trace::elements({w[1], *geometry.groups});
-  if (!grouped_channels || x[1] != (transposed ? w[0] : *grouped_channels)) return {};
-
-  shapes::Convolution convolution{x[0], *geometry.groups, x[1],
-                                  transposed ? *grouped_channels : w[0]};
-  for (std::size_t i = 0; i < axes; ++i) {
-    shapes::Axis axis{input[i], 1, kernel[i], stride[i], dilation[i] - 1, padding[i]};
-    const std::int64_t span = (dilation[i] * (kernel[i] - 1)) + 1;
-    axis.output = transposed ? ((input[i] - 1) * stride[i]) - (2 * padding[i]) + span + extra[i]
-                             : shapes::output_size(axis, padding[i]).value_or(0);
-    if (axis.output < 1 || axis.dilation < 0) return {};
-    convolution.axes.push_back(axis);
-  }
-  return shapes::format_convolution(convolution);
-}
-
 Work convolution_work(const Arguments& arguments, const Recipe& recipe, const Geometry& geometry) {
   const std::size_t x = recipe.tensors;
   Work work = typed(arguments, x, x + 1);
-  work.shape = convolution_shape(arguments.tensor(x), arguments.tensor(x + 1), geometry);
+  if (geometry.groups) {
+    work.shape =
+        model::convolution_shape(arguments.tensor(x), arguments.tensor(x + 1), *geometry.groups,
+                                 geometry.window, geometry.output_padding);
+  }
   work.is_transposed = geometry.output_padding.has_value();
   return work;
 }
@@ -101,23 +66,25 @@ Work convolution_work(const Arguments& arguments, const Recipe& recipe, const Ge
 /// stride, padding, dilation, groups
 Work plain_convolution(const Arguments& arguments, const Recipe& recipe) {
   const std::size_t at = recipe.values;
-  return convolution_work(arguments, recipe,
-                          {arguments.numbers(at), arguments.numbers(at + 1),
-                           arguments.numbers(at + 2), arguments.number(at + 3)});
+  return convolution_work(
+      arguments, recipe,
+      {{arguments.numbers(at), arguments.numbers(at + 1), arguments.numbers(at + 2)},
+       arguments.number(at + 3)});
 }
 
 /// padding, stride, dilation, groups
 Work backend_convolution(const Arguments& arguments, const Recipe& recipe) {
   const std::size_t at = recipe.values;
-  return convolution_work(arguments, recipe,
-                          {arguments.numbers(at), arguments.numbers(at - 1),
-                           arguments.numbers(at + 1), arguments.number(at + 2)});
+  return convolution_work(
+      arguments, recipe,
+      {{arguments.numbers(at), arguments.numbers(at - 1), arguments.numbers(at + 1)},
+       arguments.number(at + 2)});
 }
 
 /// stride, padding, dilation, transposed, output_padding, groups
 Work general_convolution(const Arguments& arguments, const Recipe& recipe) {
   const std::size_t at = recipe.values;
-  Geometry geometry{arguments.numbers(at), arguments.numbers(at + 1), arguments.numbers(at + 2),
+  Geometry geometry{{arguments.numbers(at), arguments.numbers(at + 1), arguments.numbers(at + 2)},
                     arguments.number(at + 5)};
   if (arguments.number(at + 3) == 1) geometry.output_padding = arguments.numbers(at + 4);
   return convolution_work(arguments, recipe, geometry);
@@ -135,28 +102,12 @@ Work convolution_backward(const Arguments& arguments, const Recipe& recipe) {
   return work;
 }
 
-/// By the rules of torch.matmul: a vector is one row or column, and batches broadcast.
-std::string product_shape(Dims a, Dims b) {
-  if (a.empty() || b.empty()) return {};
-  if (a.size() == 1) a.insert(a.begin(), 1);
-  if (b.size() == 1) b.push_back(1);
-  const std::int64_t k = a.back();
-  if (k != b[b.size() - 2]) return {};
-  if (b.size() == 2) {
-    const auto m = trace::elements({a.begin(), a.end() - 1});
-    return m ? shapes::format_gemm(1, *m, b.back(), k) : "";
-  }
-  const auto batches = shapes::broadcast({a.begin(), a.end() - 2}, {b.begin(), b.end() - 2});
-  const auto batch = batches ? trace::elements(*batches) : std::nullopt;
-  return batch ? shapes::format_gemm(*batch, a[a.size() - 2], b.back(), k) : "";
-}
-
 Work product(const Arguments& arguments, const Recipe& recipe) {
   const std::size_t a = recipe.tensors;
   Work work = typed(arguments, a, a + 1);
   Dims b = arguments.tensor(a + 1);
   if (recipe.name == "linear") std::ranges::reverse(b);
-  work.shape = product_shape(arguments.tensor(a), b);
+  work.shape = model::matmul_shape(arguments.tensor(a), b);
   if (recipe.name == "_int_mm") work.dst_dtype = "s32";
   if (recipe.name == "_scaled_mm") work.dst_dtype = "";
   return work;
@@ -174,21 +125,20 @@ Work attention(const Arguments& arguments, const Recipe& recipe) {
     if (dims.size() != 4) return work;  // sequences of several lengths, packed together
     std::swap(dims[1], dims[2]);
   }
-  std::iter_swap(tensors[1].rbegin(), tensors[1].rbegin() + 1);
-  work.shape = shapes::format_tensors(tensors);
+  work.shape = model::format_attention(tensors[0], tensors[1], tensors[2]);
   return work;
 }
 
 Work one_tensor(const Arguments& arguments, const Recipe& /*recipe*/) {
   Work work = typed(arguments, 0);
-  if (const Dims x = arguments.tensor(0); !x.empty()) work.shape = shapes::format_dims(x);
+  if (const Dims x = arguments.tensor(0); !x.empty()) work.shape = model::format_dims(x);
   return work;
 }
 
 Work two_tensors(const Arguments& arguments, const Recipe& /*recipe*/) {
   Work work = typed(arguments, 0, 1);
   const std::vector tensors{arguments.tensor(0), arguments.tensor(1)};
-  if (!tensors[0].empty() || !tensors[1].empty()) work.shape = shapes::format_tensors(tensors);
+  if (!tensors[0].empty() || !tensors[1].empty()) work.shape = model::format_tensors(tensors);
   return work;
 }
 
@@ -203,25 +153,11 @@ Work pooling(const Arguments& arguments, const Recipe& recipe) {
   Work work = typed(arguments, 0);
   const Dims x = arguments.tensor(0);
   const bool is_max = recipe.name.starts_with("max");
-  const Dims kernel = per_axis(arguments.numbers(1), 2);
-  const Dims stride = arguments.numbers(2).empty() ? kernel : per_axis(arguments.numbers(2), 2);
-  const Dims padding = per_axis(arguments.numbers(3), 2);
-  const Dims dilation = per_axis(is_max ? arguments.numbers(4) : Dims{1}, 2);
-  if (x.size() != 4 || kernel.empty() || stride.empty() || padding.empty() || dilation.empty()) {
-    return work;
-  }
-  const bool rounds_up = arguments.number(is_max ? 5 : 4) == 1;
-  shapes::Convolution pool{x[0], 1, x[1], x[1]};
-  for (std::size_t i = 0; i < 2; ++i) {
-    shapes::Axis axis{x[i + 2], 1, kernel[i], stride[i], dilation[i] - 1, padding[i]};
-    const auto output = shapes::output_size(axis, padding[i] + (rounds_up ? stride[i] - 1 : 0));
-    if (!output) return work;
-    // No window may start in the far padding.
-    const bool is_beyond = rounds_up && ((*output - 1) * stride[i]) - padding[i] >= axis.input;
-    axis.output = *output - (is_beyond ? 1 : 0);
-    pool.axes.push_back(axis);
-  }
-  work.shape = shapes::format_pooling(pool);
+  if (x.size() != 4) return work;
+  const Dims kernel = arguments.numbers(1);
+  const model::Window window{arguments.numbers(2).empty() ? kernel : arguments.numbers(2),
+                             arguments.numbers(3), is_max ? arguments.numbers(4) : Dims{1}};
+  work.shape = model::pooling_shape(x, kernel, window, arguments.number(is_max ? 5 : 4) == 1);
   return work;
 }
 
@@ -270,12 +206,12 @@ constexpr Recipe named_memory_recipes[]{
 
 /// The name is that of the `op`.
 constexpr Recipe general_memory_recipes[]{
-    {"eltwise", one_tensor, 0, 0, false},
-    {"softmax", one_tensor, 0, 0, false},
-    {"batch_normalization", one_tensor, 0, 0, false},
-    {"layer_normalization", one_tensor, 0, 0, false},
-    {"group_normalization", one_tensor, 0, 0, false},
-    {"binary", two_tensors, 0, 0, false},
+    {model::op::eltwise, one_tensor, 0, 0, false},
+    {model::op::softmax, one_tensor, 0, 0, false},
+    {model::op::batch_normalization, one_tensor, 0, 0, false},
+    {model::op::layer_normalization, one_tensor, 0, 0, false},
+    {model::op::group_normalization, one_tensor, 0, 0, false},
+    {model::op::binary, two_tensors, 0, 0, false},
 };
 
 const Recipe* find_recipe(const auto& recipes, std::string_view name) {
@@ -292,11 +228,11 @@ Arguments::Arguments(std::string_view dims, std::string_view types, std::string_
       types_(trace::parse_json(types)),
       values_(trace::parse_json(values)) {}
 
-shapes::Dims Arguments::tensor(std::size_t position) const {
+model::Dims Arguments::tensor(std::size_t position) const {
   return dims_[position].sizes().value_or(Dims());
 }
 
-std::vector<shapes::Dims> Arguments::tensors() const {
+std::vector<model::Dims> Arguments::tensors() const {
   std::vector<Dims> found;
   const auto add = [&](const trace::Json& json) {
     if (const auto dims = json.sizes(); dims && !dims->empty()) found.push_back(*dims);

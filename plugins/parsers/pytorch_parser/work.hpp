@@ -20,8 +20,8 @@ class Arguments {
   Arguments(std::string_view dims, std::string_view types, std::string_view values);
 
   /// Empty unless it is a tensor with at least one axis.
-  shapes::Dims tensor(std::size_t position) const;
-  std::vector<shapes::Dims> tensors() const;
+  model::Dims tensor(std::size_t position) const;
+  std::vector<model::Dims> tensors() const;
   /// By oneDNN's name; empty unless it is a tensor of a known type.
   std::string_view type(std::size_t position) const;
   /// A number, a truth value or a list of them. Empty if it was not recorded.

@@ -1,6 +1,6 @@
 #include "contraction.hpp"
 
-#include "common/model/data_type.hpp"
+#include <perfhost/model/data_types.hpp>
 
 namespace perfhost::rocm::tensile {
 namespace {
@@ -102,7 +102,7 @@ BlasKernel describe_contraction(const std::vector<std::string_view>& sizes,
     for (const std::string_view size : sizes) kernel.problem.append(" ").append(size);
   }
   if (!operation.empty()) kernel.native_op = operation;
-  if (!multiplied.empty()) kernel.dtype = shapes::dtype_class(memory_type(multiplied));
+  if (!multiplied.empty()) kernel.dtype = model::dtype_class(memory_type(multiplied));
   kernel.name = kernel_name;
   kernel.isa = isa == "gfx9010" ? "gfx90a" : isa;
   return kernel;

@@ -9,9 +9,7 @@
 namespace perfhost::tflite {
 namespace {
 
-std::string op_for(std::string_view word) {
-  return operators::op_of(operators::Framework::tflite, word);
-}
+std::string op_for(std::string_view word) { return model::op_of(model::Framework::tflite, word); }
 
 /// Empty for a layout, and for X8 and X32, which only give a width.
 std::string_view xnnpack_dtype(std::string_view token) {

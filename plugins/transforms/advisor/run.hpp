@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <perfhost/model/operations.hpp>
 #include <string>
 #include <vector>
 
@@ -48,7 +49,7 @@ struct Step {
   std::string rejection;  ///< why the library passed over a better implementation, if it said
   bool is_claimed = false;
 
-  bool is_reorder() const { return layer->op == "reorder"; }
+  bool is_reorder() const { return layer->op == model::op::reorder; }
   double efficiency_pct() const { return 100 * ideal_ms / ms; }
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <perfhost/model/operations.hpp>
 
 #include "common/query/profile/wording.hpp"
 #include "measure.hpp"
@@ -71,7 +72,7 @@ bool counts_are_arbitrary(const profile::Part& layers, const profile::Part& othe
 double typical_call_ratio(const std::vector<Match>& matches) {
   std::vector<double> ratios;
   for (const Match& match : matches) {
-    if (!match.is_pair() || match.either().op == "reorder") continue;
+    if (!match.is_pair() || match.either().op == model::op::reorder) continue;
     ratios.push_back(measure(match.before).calls / measure(match.after).calls);
   }
   std::sort(ratios.begin(), ratios.end());
@@ -99,7 +100,7 @@ class Comparison {
     Measure after = measure(match.after, after_scale_);
     const Layer& layer = match.either();
     Row row{.op = layer.op};
-    if (layer.op == "reorder") {
+    if (layer.op == model::op::reorder) {
       row.remark = fmt::format("all reorders: {:.4g} -> {:.4g}", before.calls, after.calls);
       before.calls = after.calls = 1;
     } else {
@@ -111,7 +112,7 @@ class Comparison {
       if (!match.before.empty()) row.before_impl = match.before.front()->impl;
       if (!match.after.empty()) row.after_impl = layer.impl;
     }
-    if (match.is_pair() && layer.op != "reorder") {
+    if (match.is_pair() && layer.op != model::op::reorder) {
       row.remark = profile::joined({change_of("impl", row.before_impl, row.after_impl),
                                     change_of("dtype", match.before.front()->dtype, layer.dtype),
                                     change_of("calls", fmt::format("{:.4g}", before.calls),
@@ -252,7 +253,7 @@ std::vector<Row> compare_parts(const Match& parts, const KeyOf& key_of,
     }
     for (const std::string& caveat : comparison.caveats()) reporter.warn(label + caveat);
     if (std::none_of(rows.begin(), rows.end(), [](const Row& row) {
-          return row.before_calls && row.after_calls && row.op != "reorder";
+          return row.before_calls && row.after_calls && row.op != model::op::reorder;
         })) {
       reporter.warn(label +
                     "no layer is in both runs, so only their totals compare; set `on` to "

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <perfhost/model/operations.hpp>
 #include <unordered_map>
 
 namespace perfhost::compare {
@@ -91,7 +92,7 @@ std::vector<Part> items_of(const Part& layers, std::size_t side, const KeyOf& ke
   std::vector<Part> items;
   std::unordered_map<std::string, std::size_t> pools;
   for (const Layer* layer : layers) {
-    if (layer->op == "reorder") {
+    if (layer->op == model::op::reorder) {
       reorders.push_back(layer);
       continue;
     }
@@ -124,7 +125,7 @@ KeyOf default_key(const Match& parts) {
       parts.is_pair() && parts.before.front()->library != parts.after.front()->library;
   return [across_libraries](const Layer& layer, std::size_t /*side*/) {
     const std::string direction = layer.direction.empty() ? "forward" : layer.direction;
-    const bool is_product = layer.op == "matmul" || layer.op == "inner_product";
+    const bool is_product = layer.op == model::op::matmul || layer.op == model::op::inner_product;
     if (across_libraries && is_product && layer.m && layer.n && layer.k) {
       const double rows =
           static_cast<double>(layer.batch.value_or(1)) * static_cast<double>(*layer.m);

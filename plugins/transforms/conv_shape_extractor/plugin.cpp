@@ -5,7 +5,7 @@
 #include "common/model/convolution.hpp"
 #include "common/model/work.hpp"
 
-namespace perfhost::shapes {
+namespace perfhost::model {
 namespace {
 
 /// Pairs of an output position and a tap that fall on the input, not on padding.
@@ -85,8 +85,8 @@ struct ConvShapeExtractor {
   explicit ConvShapeExtractor(Binder& binder) { add_extractor<Problem, Out>(binder, count); }
 
   [[gnu::flatten]] static std::optional<Out> count(const Problem& problem) {
-    const bool transposed = problem.op == "deconvolution";
-    if (!transposed && problem.op != "convolution") return std::nullopt;
+    const bool transposed = problem.op == op::deconvolution;
+    if (!transposed && problem.op != op::convolution) return std::nullopt;
     const auto [mb, g, ic, oc, axes] = readable(parse_convolution(problem.shape));
     Out out{mb, g, ic, oc};
     std::ranges::copy_backward(axes, out.axes.end());
@@ -119,6 +119,6 @@ struct ConvShapeExtractor {
 };
 
 }  // namespace
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model
 
-PERFHOST_TRANSFORM(perfhost::shapes::ConvShapeExtractor)
+PERFHOST_TRANSFORM(perfhost::model::ConvShapeExtractor)

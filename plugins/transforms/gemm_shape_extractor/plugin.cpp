@@ -7,7 +7,7 @@
 #include "common/libraries/onednn/memory.hpp"
 #include "common/model/work.hpp"
 
-namespace perfhost::shapes {
+namespace perfhost::model {
 namespace {
 
 /// Where the shape does not say everything, oneDNN's own fields do.
@@ -62,11 +62,10 @@ Work count_matmul(const GemmProblem& problem, std::int64_t terms = 1) {
   const bool grouped = a.stack.empty() && contains(problem.mds.value_or(""), ":grouped");
   const std::int64_t results = grouped ? 1 : product(readable(broadcast(a.stack, b.stack)));
   const Gemm gemm{product({results, terms}), a.rows, b.columns, a.columns};
+  const std::array matrices{product({product(a.stack), terms}), product({product(b.stack), terms}),
+                            results};
   return {GemmWork::of(gemm, gemm.macs() * passes_of(problem), problem),
-          bytes_of({{product({a.elements(), terms}), problem.src_type()},
-                    {product({b.elements(), terms}), problem.wei_type()},
-                    {product({results, gemm.m, gemm.n}), problem.dst_type()}},
-                   passes_of(problem))};
+          bytes_of(gemm.tensors(problem.types(), matrices), passes_of(problem))};
 }
 
 Work count_brgemm(const GemmProblem& problem) {
@@ -80,10 +79,7 @@ Work count_inner_product(const GemmProblem& problem) {
   const Gemm forward{1, size_of(keyed, "mb"), size_of(keyed, "oc"),
                      product({size_of(keyed, "ic"), volume_of(keyed, 'i')})};
   return {GemmWork::of_layer(forward, problem),
-          bytes_of({{product({forward.m, forward.k}), problem.src_type()},
-                    {product({forward.k, forward.n}), problem.wei_type()},
-                    {product({forward.m, forward.n}), problem.dst_type()}},
-                   passes_of(problem))};
+          bytes_of(forward.tensors(problem.types()), passes_of(problem))};
 }
 
 /// The gate and up projections from `ic` to `oc`, and the down projection back.
@@ -150,12 +146,12 @@ std::optional<Work> count_rnn(const GemmProblem& problem) {
 }
 
 std::optional<Work> count(const GemmProblem& problem) {
-  if (problem.op == "matmul") return count_matmul(problem);
-  if (problem.op == "inner_product") return count_inner_product(problem);
-  if (problem.op == "sdpa") return count_attention(problem);
-  if (problem.op == "rnn") return count_rnn(problem);
-  if (problem.op == "brgemm") return count_brgemm(problem);
-  if (problem.op == "gated_mlp") return count_gated_mlp(problem);
+  if (problem.op == op::matmul) return count_matmul(problem);
+  if (problem.op == op::inner_product) return count_inner_product(problem);
+  if (problem.op == op::sdpa) return count_attention(problem);
+  if (problem.op == op::rnn) return count_rnn(problem);
+  if (problem.op == op::brgemm) return count_brgemm(problem);
+  if (problem.op == op::gated_mlp) return count_gated_mlp(problem);
   return std::nullopt;
 }
 
@@ -179,6 +175,6 @@ struct GemmShapeExtractor {
 };
 
 }  // namespace
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model
 
-PERFHOST_TRANSFORM(perfhost::shapes::GemmShapeExtractor)
+PERFHOST_TRANSFORM(perfhost::model::GemmShapeExtractor)

@@ -73,13 +73,15 @@ Both inputs are held in memory until they end.
     const InputColumns second(binder, 1);
     for (std::size_t i = 0; i < first.schema().size(); ++i) columns_.push_back({first[i], i});
     bind_keys(first, second);
-    bind_taken(first, second);
+    bind_taken(binder, first, second);
     for (const Joined& column : columns_) {
       const bool is_taken = column.first == no_column;
       binder.add_from(column.field, is_taken ? column.second : column.first, is_taken ? 1 : 0);
     }
     if (!options.mark) return;
-    if (find_column(binder.added(), *options.mark)) {
+    const auto namesake = find_column(binder.added(), *options.mark);
+    if (namesake &&
+        (*namesake >= first.schema().size() || binder.role(*namesake) != ColumnRole::context)) {
       throw OptionError("mark",
                         in_quotes(*options.mark) + " is a column already; choose another name");
     }
@@ -136,13 +138,17 @@ Both inputs are held in memory until they end.
     }
   }
 
-  void bind_taken(const InputColumns& first, const InputColumns& second) {
+  void bind_taken(const Binder& binder, const InputColumns& first, const InputColumns& second) {
     const auto is_in = [](const std::vector<KeyColumn>& keys, std::size_t column) {
       return std::ranges::count(keys, column, &KeyColumn::column) > 0;
     };
     if (!options_.take) {
       for (std::size_t i = 0; i < second.schema().size(); ++i) {
-        if (find_column(first.schema(), second[i].name) || is_in(keys_[1], i)) continue;
+        // The host lets a context column of the first input give way.
+        const auto namesake = find_column(first.schema(), second[i].name);
+        const bool is_lacking = !namesake || (binder.role(*namesake, 0) == ColumnRole::context &&
+                                              binder.role(i, 1) != ColumnRole::context);
+        if (!is_lacking || is_in(keys_[1], i)) continue;
         columns_.push_back({second[i], no_column, i});
       }
       if (columns_.size() == first.schema().size() && options_.how == "left" && !options_.mark) {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <perfhost/model/data_types.hpp>
 #include <set>
 #include <utility>
 
-#include "common/model/data_type.hpp"
 #include "roof.hpp"
 
 namespace perfhost::roofline {
@@ -35,13 +35,6 @@ std::string_view widened(std::string_view dtype) {
   if (dtype == "f8") return "bf16";
   if (dtype == "int8" || dtype == "f16" || dtype == "bf16" || dtype == "tf32") return "f32";
   return {};
-}
-
-std::string_view real_class_of(std::string_view dtype) {
-  if (dtype == "c32") return "f32";
-  if (dtype == "c64") return "f64";
-  const std::string_view known = shapes::dtype_class(dtype);
-  return known.empty() ? dtype : known;
 }
 
 /// Rates one batch, whose text it refers to. It reports anew for each batch, because the host may
@@ -85,7 +78,7 @@ class KernelRater {
   }
 
   std::optional<double> peak_of(const Roof& roof, const Work& work) {
-    const std::string_view wanted = real_class_of(work.dtype.value_or("f32"));
+    const std::string_view wanted = model::rated_class(work.dtype.value_or("f32"));
     std::string_view used = wanted;
     std::optional<double> peak;
     while (!used.empty() && !(peak = roof.peak_gflops(used))) used = widened(used);

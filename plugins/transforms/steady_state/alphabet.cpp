@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <perfhost/model/operations.hpp>
 #include <unordered_map>
 
 #include "common/model/dims.hpp"
@@ -13,21 +14,20 @@ namespace {
 
 // Empty for a batch of products, such as attention's, in which neither operand is a weight.
 std::string matmul_weights(const std::string& shape, Detail detail) {
-  const auto tensors = shapes::parse_tensors(shape);
+  const auto tensors = model::parse_tensors(shape);
   if (detail == Detail::no_matmul_sizes || !tensors || tensors->size() != 2) return {};
-  const shapes::Dims& weights =
-      detail == Detail::weights_right ? tensors->back() : tensors->front();
+  const model::Dims& weights = detail == Detail::weights_right ? tensors->back() : tensors->front();
   for (std::size_t i = 0; i + 2 < weights.size(); ++i) {
     if (weights[i] != 1) return {};
   }
-  return shapes::format_dims(weights);
+  return model::format_dims(weights);
 }
 
 std::string lasting_sizes(const KernelFacts& kernel, Detail detail) {
   if (detail == Detail::exact) return kernel.shape;
-  if (kernel.op == "matmul") return matmul_weights(kernel.shape, detail);
+  if (kernel.op == model::op::matmul) return matmul_weights(kernel.shape, detail);
   std::string sizes;
-  if (const auto keyed = shapes::Keyed::parse(kernel.shape)) {
+  if (const auto keyed = model::Keyed::parse(kernel.shape)) {
     for (const char* key : {"g", "ic", "oc", "kd", "kh", "kw", "sd", "sh", "sw", "slc", "dhc"}) {
       if (const auto size = keyed->find(key)) sizes += fmt::format("{}{}", key, *size);
     }
@@ -50,11 +50,6 @@ Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail) {
   alphabet.symbol = alphabet.problem;
   if (detail == Detail::exact) std::iota(alphabet.symbol.begin(), alphabet.symbol.end(), 0);
   return alphabet;
-}
-
-bool is_main_op(const KernelFacts& kernel) {
-  return kernel.op == "convolution" || kernel.op == "deconvolution" || kernel.op == "matmul" ||
-         kernel.op == "inner_product" || kernel.op == "rnn" || kernel.op == "sdpa";
 }
 
 }  // namespace perfhost::steady

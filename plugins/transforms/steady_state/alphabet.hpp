@@ -27,7 +27,4 @@ struct Alphabet {
 
 Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail);
 
-/// Whether a kernel is of the kinds that make a model what it is: convolution, matmul and the like.
-bool is_main_op(const KernelFacts& kernel);
-
 }  // namespace perfhost::steady

@@ -1,6 +1,7 @@
 #include "schedule.hpp"
 
 #include <algorithm>
+#include <perfhost/model/operations.hpp>
 
 namespace perfhost::steady {
 namespace {
@@ -38,7 +39,7 @@ std::optional<Schedule> schedule_at(const Calls& calls, const Alphabet& alphabet
 
   std::vector<bool> is_landmark(calls.kernels.size());
   for (std::size_t kernel = 0; kernel < calls.kernels.size(); ++kernel) {
-    is_landmark[alphabet.symbol[kernel]] = calls.kernels[kernel].op != "reorder";
+    is_landmark[alphabet.symbol[kernel]] = calls.kernels[kernel].op != model::op::reorder;
   }
   if (!is_varied_enough(symbols.subspan(run->begin, run->period), is_landmark, detail)) {
     return std::nullopt;
@@ -70,7 +71,7 @@ bool is_convincing(const Schedule& schedule, const Calls& calls, const Alphabet&
   std::size_t main = 0;
   std::size_t familiar = 0;
   for (std::size_t kernel = 0; kernel < uses.size(); ++kernel) {
-    if (!is_main_op(calls.kernels[kernel])) continue;
+    if (!model::multiplies(calls.kernels[kernel].op)) continue;
     main += uses[kernel];
     if (is_repeated[alphabet.problem[kernel]]) familiar += uses[kernel];
   }

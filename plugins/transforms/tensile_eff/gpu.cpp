@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <perfhost/model/data_types.hpp>
+
 #include "common/base/text.hpp"
 #include "common/devices/catalog.hpp"
 
@@ -59,11 +61,9 @@ std::optional<Gpu> Gpu::from(const GpuOptions& given, const Binder& binder) {
 }
 
 std::optional<double> Gpu::own_flops_per_clock(std::string_view dtype) const {
-  if (dtype == "c32") dtype = "f32";
-  if (dtype == "c64") dtype = "f64";
   std::optional<double> best;
   for (const devices::Unit& unit : device_.units) {
-    const auto rate = unit.macs_per_clock.find(dtype);
+    const auto rate = unit.macs_per_clock.find(model::rated_class(dtype));
     const bool is_excluded = options_.mfma && *options_.mfma != (unit.name == "matrix");
     if (rate == unit.macs_per_clock.end() || is_excluded) continue;
     best = std::max(best.value_or(0), 2 * rate->second);

@@ -3,7 +3,7 @@
 #include "common/libraries/onednn/memory.hpp"
 #include "common/model/work.hpp"
 
-namespace perfhost::shapes {
+namespace perfhost::model {
 namespace {
 
 struct TensorProblem : Problem {
@@ -112,22 +112,22 @@ Tensors of_concat(const TensorProblem& problem) {
 }
 
 constexpr std::pair<std::string_view, Tensors (*)(const TensorProblem&)> models[]{
-    {"reorder", of_copy},
-    {"shuffle", of_copy},
-    {"transform", of_copy},
-    {"eltwise", of_map},
-    {"softmax", of_map},
-    {"lrn", of_map},
-    {"batch_normalization", of_map},
-    {"group_normalization", of_map},
-    {"layer_normalization", of_map},
-    {"pooling", of_resize},
-    {"resampling", of_resize},
-    {"reduction", of_reduction},
-    {"prelu", of_prelu},
-    {"sum", of_sum},
-    {"binary", of_binary},
-    {"concat", of_concat},
+    {op::reorder, of_copy},
+    {op::shuffle, of_copy},
+    {op::transform, of_copy},
+    {op::eltwise, of_map},
+    {op::softmax, of_map},
+    {op::lrn, of_map},
+    {op::batch_normalization, of_map},
+    {op::group_normalization, of_map},
+    {op::layer_normalization, of_map},
+    {op::pooling, of_resize},
+    {op::resampling, of_resize},
+    {op::reduction, of_reduction},
+    {op::prelu, of_prelu},
+    {op::sum, of_sum},
+    {op::binary, of_binary},
+    {op::concat, of_concat},
 };
 
 struct TensorShapeExtractor {
@@ -151,14 +151,14 @@ struct TensorShapeExtractor {
   }
 
   static std::optional<Out> count(const TensorProblem& problem) {
-    for (const auto& [op, tensors_of] : models) {
-      if (op == problem.op) return Out{bytes_of(tensors_of(problem))};
+    for (const auto& [name, tensors_of] : models) {
+      if (name == problem.op) return Out{bytes_of(tensors_of(problem))};
     }
     return std::nullopt;
   }
 };
 
 }  // namespace
-}  // namespace perfhost::shapes
+}  // namespace perfhost::model
 
-PERFHOST_TRANSFORM(perfhost::shapes::TensorShapeExtractor)
+PERFHOST_TRANSFORM(perfhost::model::TensorShapeExtractor)

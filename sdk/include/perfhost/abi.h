@@ -46,12 +46,24 @@ enum {
   PERFHOST_FOLD_RATE = 5 /* mean weighted by time_ms * calls */
 };
 
+/* What a column says about a record. */
+enum {
+  /* The host decides: for a parser by the column's name, and for a transform by the input's column
+   * that it is made from, or that has its name. */
+  PERFHOST_ROLE_UNSTATED = 0,
+  PERFHOST_ROLE_KERNEL = 1, /* records that differ in it are of different kernels */
+  PERFHOST_ROLE_OTHER = 2,  /* a measurement, or a circumstance of the call */
+  /* As OTHER, and it gives way to a column of the same name that a later stage adds. */
+  PERFHOST_ROLE_CONTEXT = 3
+};
+
 typedef struct perfhost_column {
   size_t struct_size;
   const char* name;
   const char* help;
   int32_t type;
   int32_t fold;
+  int32_t role; /* since release 2; input_column never gives UNSTATED */
 } perfhost_column;
 
 /* What a child of a batch's array holds. This struct never grows. */

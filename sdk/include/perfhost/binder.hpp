@@ -70,6 +70,14 @@ class Binder {
     return fields;
   }
 
+  /// What a column of an input says about a record.
+  ColumnRole role(std::size_t column, std::size_t input = 0) const {
+    const perfhost_column& given = *abi_->input_column(abi_, narrow(input), narrow(column));
+    const ColumnRole stated = detail::role_of(given);
+    return stated != ColumnRole::unstated ? stated
+                                          : detail::default_role(detail::from_abi(given), false);
+  }
+
   /// Declares that the stage reads a column, and gives its number. A column that no stage declares
   /// arrives as null. If it is missing, the host says so at the line of `option`, the result is
   /// `no_column`, and the bind fails once the constructor ends.
@@ -97,20 +105,19 @@ class Binder {
   // ---- Stateful transforms and parsers: output columns, numbered from 0 in the order added.
 
   std::size_t add(const Field& field) { return add_from(field, no_column, no_column); }
+  std::size_t add(const Field& field, ColumnRole role) {
+    return add_column(field, role, no_column, no_column);
+  }
   /// A column that is made from an input's, which is then read only if this one is wanted.
   std::size_t add_from(const Field& field, std::size_t column, std::size_t input = 0) {
-    const perfhost_column added = detail::to_abi(field);
-    const std::int32_t index = abi_->add_column(abi_, &added, narrow(input), narrow(column));
-    if (index < 0) throw Stopped();
-    added_.push_back(field);
-    return static_cast<std::size_t>(index);
+    return add_column(field, ColumnRole::unstated, column, input);
   }
   /// Adds the columns of `Row`, and gives the number of the first.
   template <class Row>
   std::size_t add() {
-    std::size_t first = no_column;
-    for (const Field& field : schema_of<Row>()) first = std::min(first, add(field));
-    return first;
+    const std::size_t first = added_.size();
+    for (const Field& field : schema_of<Row>()) add(field);
+    return added_.size() > first ? first : no_column;
   }
   /// Adds all columns of an input. If nothing was added before, they keep their numbers.
   Schema pass_through(std::size_t input = 0) {
@@ -162,6 +169,16 @@ class Binder {
     return index == no_column ? -1 : static_cast<std::int32_t>(index);
   }
 
+  std::size_t add_column(const Field& field, ColumnRole role, std::size_t column,
+                         std::size_t input) {
+    perfhost_column added = detail::to_abi(field);
+    added.role = static_cast<std::int32_t>(role);
+    const std::int32_t index = abi_->add_column(abi_, &added, narrow(input), narrow(column));
+    if (index < 0) throw Stopped();
+    added_.push_back(field);
+    return static_cast<std::size_t>(index);
+  }
+
   Type type_at(std::size_t column, std::size_t input) const {
     if (column == no_column) return Type::text;
     return Type{abi_->input_column(abi_, narrow(input), narrow(column))->type};
@@ -171,6 +188,7 @@ class Binder {
     const std::size_t column = optional ? read_if_present(name, input) : read(name, nullptr, input);
     const Type found = type_at(column, input);
     if (column != no_column && found != type && !(type == Type::real && found == Type::integer)) {
+      if (optional && role(column, input) == ColumnRole::context) return no_column;
       error("column " + in_quotes(name) + " is " + std::string(name_of(found)) + ", but must be " +
             std::string(name_of(type)) + "; rename or convert it in an earlier stage");
     }

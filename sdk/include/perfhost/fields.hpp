@@ -18,6 +18,7 @@
 #include <cstddef>
 #include <optional>
 #include <perfhost/batch.hpp>
+#include <perfhost/role.hpp>
 #include <perfhost/vocabulary.hpp>
 #include <string>
 #include <string_view>
@@ -69,15 +70,34 @@ struct Describer {
     add(name, type_of<T>(), help, fold);
   }
 
+  template <class T>
+  void operator()(std::string_view name, const T& member, std::string_view help, ColumnRole role) {
+    (*this)(name, member, help);
+    roles.back() = role;
+  }
+
   void add(std::string_view name, Type type, std::string_view help, std::optional<Fold> fold) {
     const Term* term = find_term(name);
+    // A column that brings its own help has its own meaning, whatever it is called.
+    const Term* unreserved = term == nullptr && help.empty() ? find_unreserved_term(name) : nullptr;
+    if (unreserved != nullptr && unreserved->type == type) term = unreserved;
     if (term != nullptr && help.empty()) help = term->help;
     schema.push_back({std::string(name), type,
                       fold.value_or(term != nullptr ? term->fold : Fold::same), std::string(help)});
+    roles.push_back(term != nullptr && term == unreserved ? ColumnRole::context
+                                                          : ColumnRole::unstated);
   }
 
   Schema schema;
+  std::vector<ColumnRole> roles;  // one for each column
 };
+
+template <class Row>
+Describer describe_columns() {
+  Describer describer;
+  Row{}.declare(describer);
+  return describer;
+}
 
 template <class T>
 void read_cell(const Cells& cells, std::size_t row, T& member) {
@@ -144,9 +164,7 @@ struct Storer {
 
 template <class Row>
 Schema schema_of() {
-  detail::Describer describer;
-  Row{}.declare(describer);
-  return std::move(describer.schema);
+  return detail::describe_columns<Row>().schema;
 }
 
 /// Reads the records of batches as `Row`s. Binder::reader() makes one.
@@ -223,7 +241,7 @@ class Writer {
     const_cast<Row&>(row).declare(storer);  // NOLINT(*-const-cast): Storer only reads
     ++rows_;
   }
-  /// Nothing makes a row of nulls.
+  /// An empty optional gives a row of nulls.
   void add(const std::optional<Row>& row) { row ? add(*row) : add_nulls(); }
   void add_nulls() {
     for (auto& slot : slots_) slot.builder.append_null();

@@ -17,7 +17,7 @@
 
 namespace perfhost {
 
-/// What stays the same each time a kernel runs.
+/// What stays the same each time a kernel runs, and so tells it from others; see role.hpp.
 struct Kernel {
   std::string library;
   std::string library_version;

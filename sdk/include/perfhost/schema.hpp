@@ -48,8 +48,12 @@ inline Field from_abi(const perfhost_column& column) {
 
 /// The result points into `field`.
 inline perfhost_column to_abi(const Field& field) {
-  return {sizeof(perfhost_column), field.name.c_str(), field.help.c_str(),
-          static_cast<std::int32_t>(field.type), static_cast<std::int32_t>(field.fold)};
+  return {sizeof(perfhost_column),
+          field.name.c_str(),
+          field.help.c_str(),
+          static_cast<std::int32_t>(field.type),
+          static_cast<std::int32_t>(field.fold),
+          PERFHOST_ROLE_UNSTATED};
 }
 
 /// A schema as the ABI's list of columns.

@@ -35,7 +35,8 @@ inline constexpr Term record_terms[]{
     {"impl", Type::text, Fold::same, "implementation that ran"},
     {"direction", Type::text, Fold::same, "forward, backward, backward_data or backward_weights"},
     {"dtype", Type::text, Fold::same,
-     "type that the multiply runs in: f64, f32, tf32, f16, bf16, f8, int8, int4, c32 or c64"},
+     "type that the multiply runs in: f64, f32, tf32, f16, bf16, f8, f6, f4, int8, int4, c32 or "
+     "c64"},
     {"src_dtype", Type::text, Fold::same, "type of the input in memory"},
     {"wei_dtype", Type::text, Fold::same, "type of the weights in memory"},
     {"dst_dtype", Type::text, Fold::same, "type of the output in memory"},
@@ -74,7 +75,48 @@ inline constexpr Term shared_terms[]{
     {"position", Type::integer, Fold::same, "the record's place within an iteration"},
 };
 
-/// Null for a name outside the vocabulary.
+/// Where a call stands in the job and the model. Any parser may fill these, and the host adds those
+/// that it lacks. Unlike the names above, they may also be a plugin's or a table's own, of any
+/// type.
+inline constexpr Term context_terms[]{
+    {"category", Type::text, Fold::same,
+     "kind of work, from op or else the kernel's name; never null"},
+    {"rank", Type::integer, Fold::same, "the process's rank in its job"},
+    {"module", Type::text, Fold::same,
+     "innermost layer of the model around the call or its launch"},
+    {"module_type", Type::text, Fold::same, "that layer's class"},
+    {"module_path", Type::text, Fold::same, "all such layers, outermost first"},
+    {"annotation", Type::text, Fold::same, "innermost range that the user named, step marks aside"},
+    {"training_pass", Type::text, Fold::same, "forward, backward or optimizer"},
+    {"message_bytes", Type::integer, Fold::same, "the whole buffer of a collective"},
+    {"group_size", Type::integer, Fold::same, "the ranks that take part in it"},
+};
+
+/// What a parser fills under its option `spans`; see model/span.hpp. These names are not reserved
+/// either.
+inline constexpr Term span_terms[]{
+    {"span_kind", Type::text, Fold::same,
+     "step, annotation, module, operator, launch, sync or device"},
+    {"span_start_ns", Type::integer, Fold::min, "start of the interval, on the log's clock"},
+    {"span_end_ns", Type::integer, Fold::max, "its end"},
+    {"track", Type::text, Fold::same, "the thread or stream that it is on"},
+    {"span_id", Type::integer, Fold::same, "its number, which is unique within the source"},
+    {"parent_span_id", Type::integer, Fold::same, "the innermost span around it on its track"},
+    {"launch_span_id", Type::integer, Fold::same, "of work on a device: the span that started it"},
+};
+
+/// Null unless the name is that of a context or span column.
+constexpr const Term* find_unreserved_term(std::string_view name) {
+  for (const auto terms :
+       {std::span<const Term>(context_terms), std::span<const Term>(span_terms)}) {
+    for (const Term& term : terms) {
+      if (term.name == name) return &term;
+    }
+  }
+  return nullptr;
+}
+
+/// Null unless the name is that of a record column or a shared one.
 constexpr const Term* find_term(std::string_view name) {
   for (const auto terms :
        {std::span<const Term>(record_terms), std::span<const Term>(shared_terms)}) {

@@ -4,8 +4,8 @@
 
 namespace perfhost::test::operators_test {
 
-using operators::op_of;
-using enum operators::Framework;
+using model::op_of;
+using enum model::Framework;
 
 TEST(Operators, FrameworksAgreeOnAKind) {
   EXPECT_EQ(op_of(tflite, "DEPTHWISE_CONV_2D"), "convolution");

@@ -1,11 +1,12 @@
+#include <perfhost/model/data_types.hpp>
+
 #include "common/model/convolution.hpp"
-#include "common/model/data_type.hpp"
 #include "common/model/dims.hpp"
 #include "support/run.hpp"
 
 namespace perfhost::test::shapes_test {
 
-using namespace shapes;
+using namespace model;
 
 TEST(Shapes, WritesGemms) {
   EXPECT_EQ(format_gemm(1, 2, 3, 4), "2x4:4x3");

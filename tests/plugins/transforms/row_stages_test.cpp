@@ -1,4 +1,6 @@
 // filter, derive and select.
+#include <fmt/format.h>
+
 #include <span>
 
 #include "support/run.hpp"
@@ -48,8 +50,8 @@ TEST(Derive, BuildsOnEarlierColumnsAndReplacesInPlace) {
   EXPECT_THAT(table.column("arg_m"), ElementsAre("32!", "32!", "32!"));
   EXPECT_DOUBLE_EQ(table.number(1, "per %"), 1.28);
   EXPECT_THAT(table.column("time_ms"), ElementsAre("1", "1", "1"));
-  EXPECT_THAT(std::span(table.header()).last(5),
-              ElementsAre("arg_m", "arg_n", "hit %", "area", "per %"));
+  EXPECT_THAT(fmt::to_string(fmt::join(table.header(), ",")),
+              testing::MatchesRegex(".*,arg_m,arg_n,hit %,category,.*,area,per %"));
 }
 
 TEST(Derive, SaysHowItsColumnsFold) {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <perfhost/model/data_types.hpp>
 
 #include "common/libraries/rocm/blas_functions.hpp"
-#include "common/model/data_type.hpp"
-#include "common/model/dims.hpp"
+#include "common/model/work.hpp"
 
 namespace perfhost::rocm {
 namespace {
@@ -18,14 +18,29 @@ constexpr Spelling argument_spellings[]{
     {"transposea", "transa"}, {"transposeb", "transb"},         {"sizem", "m"},     {"sizen", "n"},
     {"sizek", "k"},           {"batch", "batch_count"}};
 
-constexpr Spelling type_spellings[]{
-    {"h", "f16"},           {"s", "f32"},       {"d", "f64"},
-    {"c", "c32"},           {"z", "c64"},       {"f32_c", "c32"},
-    {"f64_c", "c64"},       {"fp16", "f16"},    {"fp32", "f32"},
-    {"xf32", "tf32"},       {"i8", "s8"},       {"int8", "s8"},
-    {"i32", "s32"},         {"i_r32", "s32"},   {"f8", "f8_e4m3"},
-    {"f8_fnuz", "f8_e4m3"}, {"bf8", "f8_e5m2"}, {"bf8_fnuz", "f8_e5m2"},
-    {"f4", "f4_e2m1"},      {"invalid", ""},    {"non-supported type", ""}};
+constexpr Spelling type_spellings[]{{"h", "f16"},
+                                    {"s", "f32"},
+                                    {"d", "f64"},
+                                    {"c", "c32"},
+                                    {"z", "c64"},
+                                    {"f32_c", "c32"},
+                                    {"f64_c", "c64"},
+                                    {"fp16", "f16"},
+                                    {"fp32", "f32"},
+                                    {"xf32", "tf32"},
+                                    {"i8", "s8"},
+                                    {"int8", "s8"},
+                                    {"i32", "s32"},
+                                    {"i_r32", "s32"},
+                                    {"f8", "f8_e4m3"},
+                                    {"f8_fnuz", "f8_e4m3"},
+                                    {"bf8", "f8_e5m2"},
+                                    {"bf8_fnuz", "f8_e5m2"},
+                                    {"f4", "f4_e2m1"},
+                                    {"f6", "f6_e2m3"},
+                                    {"bf6", "f6_e3m2"},
+                                    {"invalid", ""},
+                                    {"non-supported type", ""}};
 
 std::string respell(std::string word, std::span<const Spelling> spellings) {
   const auto found = std::ranges::find(spellings, word, &Spelling::first);
@@ -75,8 +90,8 @@ void set_types(BlasKernel& kernel, const Arguments& arguments) {
   kernel.dst_dtype = operand_type(arguments, arguments.has("d_type") ? "d_type" : "c_type");
   kernel.compute_type = memory_type(arguments.text("compute_type"));
   // Of inputs with different widths, the narrower is converted.
-  const bool b_is_wider = shapes::bits_of(kernel.wei_dtype) > shapes::bits_of(kernel.src_dtype);
-  kernel.dtype = shapes::dtype_class(b_is_wider ? kernel.wei_dtype : kernel.src_dtype);
+  const bool b_is_wider = model::bits_of(kernel.wei_dtype) > model::bits_of(kernel.src_dtype);
+  kernel.dtype = model::dtype_class(b_is_wider ? kernel.wei_dtype : kernel.src_dtype);
   if (kernel.dtype == "f32" && kernel.compute_type == "tf32") kernel.dtype = "tf32";
 }
 
@@ -89,7 +104,7 @@ void set_problem(BlasKernel& kernel, const Arguments& arguments, const FunctionN
   const auto letter_of = [&](std::string_view parameter, std::string_view choices) {
     return takes(parameter) ? letter(arguments, parameter, choices) : "";
   };
-  shapes::Dims sizes;
+  model::Dims sizes;
   const auto size_of = [&](std::string_view parameter) -> std::optional<std::int64_t> {
     if (takes(parameter) && arguments.has(parameter)) {
       return sizes.emplace_back(*arguments.size(parameter));
@@ -112,55 +127,55 @@ void set_problem(BlasKernel& kernel, const Arguments& arguments, const FunctionN
                               kernel.trans_b + letter_of("diag", "NU");
   if (!letters.empty()) kernel.problem += ' ' + letters;
   if (sizes.empty()) return;
-  kernel.problem += ' ' + shapes::format_dims(sizes);
+  kernel.problem += ' ' + model::format_dims(sizes);
   if (batch != 1) {
     kernel.problem += fmt::format(" b{}", batch);
     sizes.insert(sizes.begin(), batch);
   }
-  kernel.shape = name.stem == "gemm" ? shapes::format_gemm(batch, *kernel.m, *kernel.n, *kernel.k)
-                                     : shapes::format_dims(sizes);
+  kernel.shape = name.stem == "gemm" ? model::format_gemm(batch, *kernel.m, *kernel.n, *kernel.k)
+                                     : model::format_dims(sizes);
 }
 
 /// Results that name no type still show a complex one, by the parentheses around alpha.
 bool is_complex(const BlasKernel& kernel, const Arguments& arguments) {
-  return kernel.dtype.starts_with('c') || arguments.text("alpha").starts_with('(');
+  return model::is_complex(kernel.dtype) || arguments.text("alpha").starts_with('(');
 }
 
 bool reads_c(const BlasKernel& kernel) { return !kernel.beta.empty() && kernel.beta != "0"; }
 
 /// Each operand once, and C as well if beta makes the kernel read it.
-std::optional<double> gemm_bits(const BlasKernel& kernel, const BlasSizes& sizes,
-                                const Arguments& arguments) {
-  const auto a = shapes::bits_of(kernel.src_dtype);
-  const auto b = shapes::bits_of(kernel.wei_dtype);
-  const auto d = shapes::bits_of(kernel.dst_dtype);
-  if (!a || !b || !d) return std::nullopt;
-  const int c = shapes::bits_of(operand_type(arguments, "c_type")).value_or(*d);
-  return sizes.m * sizes.k * *a + sizes.k * sizes.n * *b +
-         sizes.m * sizes.n * (*d + (reads_c(kernel) ? c : 0));
+void set_gemm_work(BlasKernel& kernel, const Arguments& arguments) {
+  const model::Gemm gemm{*kernel.batch, *kernel.m, *kernel.n, *kernel.k};
+  try {
+    const auto tensors = gemm.tensors({kernel.src_dtype, kernel.wei_dtype, kernel.dst_dtype});
+    kernel.macs = gemm.macs();
+    kernel.flops = model::flops_of(*kernel.macs, is_complex(kernel, arguments));
+    kernel.bytes = model::bytes_of(tensors);
+    if (!kernel.bytes || !reads_c(kernel)) return;
+    const std::string c_type = operand_type(arguments, "c_type");
+    const model::Tensor c{tensors.back().elements,
+                          model::bits_of(c_type) ? std::string_view(c_type) : kernel.dst_dtype};
+    *kernel.bytes += *model::bytes_of({c});
+  } catch (const model::Uncountable&) {
+    kernel.macs = kernel.flops = kernel.bytes = std::nullopt;  // the shape extractor says why
+  }
 }
 
 void set_work(BlasKernel& kernel, const Arguments& arguments, const BlasFunction& function) {
+  if (function.work == nullptr) return set_gemm_work(kernel, arguments);
   const auto real = [](std::optional<std::int64_t> size) {
     return static_cast<double>(size.value_or(0));
   };
-  const BlasSizes sizes{.m = real(kernel.m),
-                        .n = real(kernel.n),
-                        .k = real(kernel.k),
-                        .is_complex = is_complex(kernel, arguments),
-                        .is_transposed = kernel.trans_a == "T" || kernel.trans_a == "C",
-                        .is_left = to_lower(arguments.text("side")) != "r"};
-  const BlasWork work = function.work(sizes);
-  const double batch = real(kernel.batch);
-  // No such matrix fits in memory. The shape extractor says that its work is left null.
-  const double largest = std::max({sizes.m * sizes.k, sizes.k * sizes.n, sizes.m * sizes.n});
-  if (function.name == "gemm" && batch * largest >= 0x1p63) return;
-  kernel.flops = batch * work.flops;
-  if (function.name == "gemm") {
-    kernel.macs = batch * sizes.m * sizes.n * sizes.k;
-    if (const auto bits = gemm_bits(kernel, sizes, arguments)) kernel.bytes = batch * *bits / 8;
-  } else if (const auto bits = shapes::bits_of(kernel.src_dtype)) {
-    kernel.bytes = batch * work.elements * *bits / 8;
+  const BlasWork work =
+      function.work({.m = real(kernel.m),
+                     .n = real(kernel.n),
+                     .k = real(kernel.k),
+                     .is_complex = is_complex(kernel, arguments),
+                     .is_transposed = kernel.trans_a == "T" || kernel.trans_a == "C",
+                     .is_left = to_lower(arguments.text("side")) != "r"});
+  kernel.flops = real(kernel.batch) * work.flops;
+  if (const auto bits = model::bits_of(kernel.src_dtype)) {
+    kernel.bytes = real(kernel.batch) * work.elements * *bits / 8;
   }
 }
 
@@ -207,7 +222,7 @@ BlasKernel describe_call(std::string_view library, const Arguments& arguments) {
   }
   const FunctionName name(function_name.empty() ? "blas" : std::string_view(function_name));
   const BlasFunction* function = find_function(name.stem);
-  kernel.op = name.stem == "gemm" ? "matmul" : name.stem;
+  kernel.op = name.stem == "gemm" ? model::op::matmul : name.stem;
   kernel.alpha = scalar(arguments, "alpha");
   kernel.beta = scalar(arguments, "beta");
   kernel.lda = arguments.size("lda");
@@ -239,10 +254,10 @@ double measured_ms(double microseconds, std::optional<double> gflops) {
 }
 
 void TypeOption::check() const {
-  if (!dtype || !shapes::dtype_class(memory_type(*dtype)).empty()) return;
+  if (!dtype || !model::dtype_class(memory_type(*dtype)).empty()) return;
   throw OptionError(
-      "dtype",
-      in_quotes(*dtype) + " is not a type; use f64, f32, tf32, f16, bf16, f8, int8, c32 or c64");
+      "dtype", in_quotes(*dtype) +
+                   " is not a type; use f64, f32, tf32, f16, bf16, f8, f6, f4, int8, c32 or c64");
 }
 
 void TypeOption::apply(Arguments& arguments) const {

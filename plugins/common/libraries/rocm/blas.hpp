@@ -34,8 +34,10 @@ struct BlasKernel : Kernel {
     column("bytes", bytes);
     column("trans_a", trans_a, "N, T or C: whether A is transposed, or conjugated too");
     column("trans_b", trans_b, "the same for B");
-    column("alpha", alpha, "factor of the product; text, since it may be complex");
-    column("beta", beta, "factor of C; a profile log writes 2 for all but 0, 1 and -1");
+    column("alpha", alpha, "factor of the product; text, since it may be complex",
+           ColumnRole::other);
+    column("beta", beta, "factor of C; a profile log writes 2 for all but 0, 1 and -1",
+           ColumnRole::other);
     column("lda", lda, "leading dimension of A");
     column("ldb", ldb, "leading dimension of B");
     column("ldc", ldc, "leading dimension of C");
@@ -69,7 +71,7 @@ struct TypeOption {
 
   void declare(auto& option) {
     option("dtype", dtype,
-           "type of the records that name none: f64, f32, tf32, f16, bf16, f8, "
+           "type of the records that name none: f64, f32, tf32, f16, bf16, f8, f6, f4, "
            "int8, c32 or c64, or the library's spelling, such as f32_r");
   }
   /// Throws OptionError for a type that is not known.

@@ -4,19 +4,17 @@
 #include <perfhost/text.hpp>
 
 #include "common/base/text.hpp"
+#include "common/model/work.hpp"
 
 namespace perfhost::rocm {
 namespace {
 
 // The flops are those of rocBLAS's clients/include/flops.hpp, so that speeds agree with its own.
 
-double multiply_add(const BlasSizes& s) { return s.is_complex ? 8 : 2; }
+double multiply_add(const BlasSizes& s) { return model::flops_of(1, s.is_complex); }
 double order_of_a(const BlasSizes& s) { return s.is_left ? s.m : s.n; }
 double triangle(double order) { return order * (order + 1) / 2; }
 
-BlasWork gemm(const BlasSizes& s) {
-  return {multiply_add(s) * s.m * s.n * std::max(s.k, 1.0), (s.m + s.n) * s.k + s.m * s.n};
-}
 BlasWork symm(const BlasSizes& s) {
   return {multiply_add(s) * s.m * s.n * order_of_a(s), triangle(order_of_a(s)) + 2 * s.m * s.n};
 }
@@ -48,7 +46,7 @@ constexpr std::string_view ger_parameters = "m n alpha * incx * incy * lda";
 constexpr std::string_view two_vectors = "n * incx * incy";
 
 constexpr BlasFunction functions[]{
-    {"gemm", "transa transb m n k alpha * lda * ldb beta * ldc", gemm},
+    {"gemm", "transa transb m n k alpha * lda * ldb beta * ldc", nullptr},
     {"symm", symm_parameters, symm},
     {"hemm", symm_parameters, symm},
     {"trmm", trmm_parameters, trmm},

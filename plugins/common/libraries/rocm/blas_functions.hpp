@@ -27,7 +27,7 @@ struct BlasFunction {
   std::string_view name;
   /// In the order of the call, which is that of rocBLAS's trace. `*` is a pointer.
   std::string_view parameters;
-  BlasWork (*work)(const BlasSizes&);
+  BlasWork (*work)(const BlasSizes&);  ///< null for gemm, which is a model::Gemm
 
   bool takes(std::string_view parameter) const;
 };

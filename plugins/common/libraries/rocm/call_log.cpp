@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <perfhost/model/operations.hpp>
+
 #include "common/libraries/rocm/blas_functions.hpp"
 #include "common/libraries/rocm/commands.hpp"
 
@@ -10,8 +12,8 @@ namespace {
 
 /// What all layers say of a call. They agree on its sizes only where its parameters are known.
 std::string tally_key(const BlasKernel& kernel) {
-  const bool has_sizes_everywhere =
-      kernel.op == "matmul" || (kernel.flops && !FunctionName(kernel.native_op).is_extended);
+  const bool has_sizes_everywhere = kernel.op == model::op::matmul ||
+                                    (kernel.flops && !FunctionName(kernel.native_op).is_extended);
   return has_sizes_everywhere ? kernel.problem : kernel.native_op;
 }
 

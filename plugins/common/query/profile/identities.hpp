@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <perfhost/binder.hpp>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include "common/query/relational/key_index.hpp"
 
 namespace perfhost::profile {
 
@@ -19,11 +20,8 @@ class Identities {
   const std::vector<std::int32_t>& number(const Batch& batch);
 
  private:
-  std::int32_t number_of(const Batch& batch, std::size_t row);
-
-  std::vector<std::size_t> columns_;
-  std::unordered_map<std::string, std::int32_t> known_;
-  std::string key_;
+  std::vector<relational::KeyColumn> columns_;
+  relational::KeyIndex index_;
   std::vector<std::int32_t> numbers_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <perfhost/model/operations.hpp>
 
 #include "../rule.hpp"
 #include "common/base/text.hpp"
@@ -42,8 +43,8 @@ std::map<std::string, double> tuned_efficiencies(const Run& run) {
 
 // Direct convolutions work on blocks of 8 or 16 channels, and unroll over the padding.
 std::string awkward_size(const profile::Layer& layer) {
-  const auto sizes = shapes::Keyed::parse(layer.shape);
-  if (!sizes || !layer.op.ends_with("convolution")) return {};
+  const auto sizes = model::Keyed::parse(layer.shape);
+  if (!sizes || !model::is_convolution(layer.op)) return {};
   const std::int64_t groups = std::max<std::int64_t>(sizes->find("g").value_or(1), 1);
   const std::int64_t in = sizes->find("ic").value_or(0) / groups;
   const std::int64_t out = sizes->find("oc").value_or(0) / groups;
@@ -128,7 +129,7 @@ MaybeFinding slow_fallback(const Run& run) {
   };
   const Step& largest = *claims.front().step;
   std::string advice =
-      largest.layer->op.ends_with("convolution")
+      model::is_convolution(largest.layer->op)
           ? "Try channels per group that are a multiple of 8, less padding, or channels_last, "
             "which helps some such layers and slows others."
           : "Try another data type or layout, or a newer library, which may have a faster kernel.";

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <perfhost/model/operations.hpp>
 #include <set>
 
 #include "../rule.hpp"
@@ -35,7 +36,7 @@ std::optional<Conversion> conversion_of(const Step& step) {
   return Conversion{memories[0], memories[1]};
 }
 
-double elements_of(const shapes::Dims& dims) {
+double elements_of(const model::Dims& dims) {
   double count = 1;
   for (const std::int64_t size : dims) count *= static_cast<double>(size);
   return count;
@@ -43,22 +44,23 @@ double elements_of(const shapes::Dims& dims) {
 
 // Layout alone does not tell weights from activations: both may be `ab`, or channels-last.
 bool has_weights_of_size(const profile::Layer& consumer, const std::string& shape) {
-  const auto tensors = shapes::parse_tensors(shape);
-  if (!tensors || consumer.op == "rnn") return tensors.has_value();
+  const auto tensors = model::parse_tensors(shape);
+  if (!tensors || consumer.op == model::op::rnn) return tensors.has_value();
   const double elements = elements_of(tensors->front());
-  if (const auto operands = shapes::parse_tensors(consumer.shape)) {
+  if (const auto operands = model::parse_tensors(consumer.shape)) {
     // A batch of right operands, as in attention, is not weights.
-    const shapes::Dims& right = operands->back();
+    const model::Dims& right = operands->back();
     return right.size() >= 2 && elements == elements_of(right) &&
            elements == elements_of({right.end() - 2, right.end()});
   }
-  const auto sizes = shapes::Keyed::parse(consumer.shape);
+  const auto sizes = model::Keyed::parse(consumer.shape);
   if (!sizes) return false;
   const auto size = [&](const char* key) {
     return static_cast<double>(sizes->find(key).value_or(1));
   };
-  const double window = consumer.op == "inner_product" ? size("id") * size("ih") * size("iw")
-                                                       : size("kd") * size("kh") * size("kw");
+  const double window = consumer.op == model::op::inner_product
+                            ? size("id") * size("ih") * size("iw")
+                            : size("kd") * size("kh") * size("kw");
   return elements * size("g") == size("ic") * size("oc") * window;
 }
 

@@ -37,10 +37,19 @@ using RecordsOf = Records<typename KernelOf<Parser>::Row, typename CallOf<Parser
 template <class Parser>
 using ColumnsOf = All<typename KernelOf<Parser>::Row, typename CallOf<Parser>::Row>;
 
+inline void add_columns(Binder& binder, const Describer& columns, bool are_of_kernel) {
+  for (std::size_t i = 0; i < columns.schema.size(); ++i) {
+    const Field& field = columns.schema[i];
+    const bool is_stated = columns.roles[i] != ColumnRole::unstated;
+    binder.add(field, is_stated ? columns.roles[i] : default_role(field, are_of_kernel));
+  }
+}
+
 template <class Parser>
 struct ParserInstanceBase : InstanceBase<Parser> {
   ParserInstanceBase(const perfhost_binder& abi, bool strips_prefixes) : InstanceBase<Parser>(abi) {
-    this->binder.template add<ColumnsOf<Parser>>();
+    add_columns(this->binder, describe_columns<typename KernelOf<Parser>::Row>(), true);
+    add_columns(this->binder, describe_columns<typename CallOf<Parser>::Row>(), false);
     for (std::size_t input = 0; input < this->binder.input_count(); ++input) {
       input_names.push_back(this->binder.input_name(input));
       prefixes.push_back(strips_prefixes ? prefixes_of<Parser>(this->binder, input) : Prefixes());
