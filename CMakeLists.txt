@@ -72,6 +72,7 @@ add_subdirectory(sdk)
 add_subdirectory(host)
 add_subdirectory(plugins)
 perfhost_add_data(pipelines pipelines pipelines/*.toml)
+perfhost_add_data(parts pipelines/parts pipelines/parts/*.toml)
 perfhost_add_data(samples pipelines/samples pipelines/samples/*)
 
 include(host/package.cmake)

@@ -35,5 +35,5 @@ add_subdirectory(library)
 add_subdirectory(python)
 
 # Each of these includes a heavy library, and none is on a hot path.
-set_source_files_properties(cli/arguments.cpp loader/shared_object.cpp pipeline/pipeline.cpp
+set_source_files_properties(cli/arguments.cpp loader/shared_object.cpp pipeline/pipeline_reader.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)

@@ -24,6 +24,16 @@ std::string stats_text(const Account& account, std::chrono::duration<double> tim
                      counted(static_cast<std::int64_t>(threads), "thread"), usage.ru_maxrss / 1024);
 }
 
+/// A flag may be unknown only because the part that declares it is missing, so that is told first.
+RunLine parse_flags_of(const Pipeline& pipeline, const Names& words) {
+  try {
+    return parse_run_line(pipeline, words);
+  } catch (const Failure&) {
+    pipeline.problems.throw_if_any();
+    throw;
+  }
+}
+
 /// What `run` and `check` share: `act` gets the job, unless the user only asks for help.
 ExitCode with_job(const Installation& installation, Names words,
                   const std::function<ExitCode(Job&, Console&, const RunLine&)>& act) {
@@ -35,7 +45,7 @@ ExitCode with_job(const Installation& installation, Names words,
                   exit_usage);
   }
   Pipeline pipeline = load_pipeline(name, installation);
-  const RunLine line = parse_run_line(pipeline, words);
+  const RunLine line = parse_flags_of(pipeline, words);
   if (line.wants_help) {
     pipeline.problems.throw_if_any();
     Page page;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <perfhost/model/operations.hpp>
 #include <perfhost/vocabulary.hpp>
 
@@ -39,6 +40,13 @@ std::string operand_of(const Parameter& parameter) {
   return parameter.type == ScalarType::text ? " TEXT" : " N";
 }
 
+bool reads_inputs(const Pipeline& pipeline) {
+  return std::ranges::any_of(pipeline.stages, [](const StageSpec& stage) {
+    if (!stage.is_parser() || stage.keys.contains("inputs")) return false;
+    return !stage.included || reads_inputs(**stage.included);
+  });
+}
+
 std::string usage_of(const Pipeline& pipeline, const std::string& name) {
   std::map<std::int64_t, std::string> positional;
   for (const Parameter& parameter : pipeline.parameters) {
@@ -48,13 +56,7 @@ std::string usage_of(const Pipeline& pipeline, const std::string& name) {
   }
   std::string usage = "perfhost run " + name;
   for (const auto& [position, word] : positional) usage += ' ' + word;
-  const auto reads_inputs = [](const StageSpec& stage) {
-    const auto use = stage.keys.find("use");
-    if (use == stage.keys.end() || stage.keys.contains("inputs")) return false;
-    return WiredStage{.use = join(use->second.texts())}.is_parser();
-  };
-  if (positional.empty() ||
-      std::any_of(pipeline.stages.begin(), pipeline.stages.end(), reads_inputs)) {
+  if (positional.empty() || reads_inputs(pipeline)) {
     usage += pipeline.inputs ? " [INPUT...]" : " INPUT...";
   }
   return usage + " [FLAGS]";
@@ -68,6 +70,19 @@ void describe_vocabulary(Page& page, std::span<const Term> terms) {
                     folds.at(static_cast<std::size_t>(term.fold)), std::string(term.help)});
   }
   page.table({"Columns", "Type", "Fold", "Meaning"}, rows);
+}
+
+void describe_parts(Page& page, const Installation& installation) {
+  page.heading("Parts", 2);
+  std::vector<Names> rows;
+  for (const std::string& name : stems_in(installation.pipeline_directory() + "/parts", ".toml")) {
+    const std::string use = fmt::format("parts/{}.toml", name);
+    const Pipeline part = read_pipeline(resolve(installation.pipeline_directory(), use), Place());
+    Names parameters;
+    for (const Parameter& parameter : part.parameters) parameters.push_back(parameter.name);
+    rows.push_back({use, part.description, join(parameters)});
+  }
+  page.table({"Part", "What it does", "Parameters"}, rows);
 }
 
 void describe_operations(Page& page) {
@@ -93,6 +108,14 @@ std::string names_in(const Schema& schema, const Schema& except = {}) {
   return join(names, " ");
 }
 
+/// "work.toml:3 in rate.toml:14 in mine.toml:5"
+std::string inclusion_of(const Place& place) {
+  const std::string own =
+      fmt::format("{}:{}", std::filesystem::path(place.file).filename().string(), place.line);
+  return place.includer != nullptr ? fmt::format("{} in {}", own, inclusion_of(*place.includer))
+                                   : own;
+}
+
 /// "reads ...", "adds ..." and "writes ...", each where it applies.
 std::vector<Names> facts_of(const Plan& plan, const Node& node) {
   constexpr std::size_t most_files = 5;
@@ -107,6 +130,8 @@ std::vector<Names> facts_of(const Plan& plan, const Node& node) {
   }
   for (const std::size_t input : node.inputs) reads.push_back(plan.nodes[input].stage.id);
   std::vector<Names> facts{{"reads", reads.empty() ? "no input yet" : join(reads)}};
+  if (node.stage.place.includer != nullptr)
+    facts.push_back({"included", inclusion_of(node.stage.place)});
   if (node.kind == Node::Kind::rows) {
     const std::string added = names_in(node.schema, plan.nodes[node.inputs[0]].schema);
     if (!added.empty()) facts.push_back({"adds", added});
@@ -151,6 +176,7 @@ void describe_pipeline(Page& page, const Pipeline& pipeline, const std::string& 
   page.paragraph(pipeline.description);
   std::vector<Names> rows;
   for (const Parameter& parameter : pipeline.parameters) {
+    if (parameter.is_hidden) continue;
     const bool shows_default = parameter.default_value && !parameter.is_switch();
     rows.push_back({join(parameter.flags) + operand_of(parameter),
                     with_terms(parameter.help, parameter.choices,
@@ -210,6 +236,7 @@ void describe_all(Page& page, const Installation& installation, Catalog& catalog
   for (const std::string& name : stems_in(installation.pipeline_directory(), ".toml")) {
     describe_pipeline(page, load_pipeline(name, installation), name);
   }
+  describe_parts(page, installation);
   page.heading("Column vocabulary", 2);
   page.paragraph("Every parser's output starts with these columns, null where the log is silent.");
   describe_vocabulary(page, record_terms);

@@ -7,15 +7,15 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "pipeline/includes.hpp"
+
 namespace perfhost::host {
 namespace {
 
 Names plugin_folders(Names folders, Pipeline& pipeline, const Variables& variables) {
   if (!pipeline.plugin_path) return folders;
   if (const auto setting = variables.replace_in(*pipeline.plugin_path, pipeline.problems)) {
-    for (const Item& item : setting->items) {
-      folders.push_back(resolve(item.is_given ? "" : pipeline.directory, text_of(item.value)));
-    }
+    for (const Item& item : setting->items) folders.push_back(item.path());
   }
   return folders;
 }
@@ -80,7 +80,7 @@ std::vector<Expansion> Job::passes() const {
     if (problems.count() > pipeline_.problems.count()) problems.throw_if_any();
   }
   for (const std::string& word : variables_.remaining_words()) words.push_back({word, true});
-  Expansion all = expand_inputs(words, pipeline_.directory);
+  Expansion all = expand_inputs(words);
   if (pipeline_.for_each == ForEach::run || all.sources.empty()) return {all};
 
   std::vector<Expansion> groups;
@@ -117,7 +117,7 @@ Plan Job::plan(const Expansion& inputs, const PlanContext& context, const PathCl
 
 void Job::for_each_pass(PathClaims& claims, const std::function<void(const Expansion&)>& attempt) {
   const std::vector<Expansion> all = passes();
-  claims.add_input(pipeline_.file);
+  for (const std::string& file : files_of(pipeline_)) claims.add_input(file);
   for (const Expansion& inputs : all) {
     for (const SourcePtr& source : inputs.sources) claims.add_input(source->path());
   }
@@ -144,8 +144,7 @@ void Job::check(const std::function<void(const Plan&)>& inspect) {
   for_each_pass(claims, [&](const Expansion& inputs) {
     Diagnostics diagnostics(listener_);
     const Plan planned =
-        plan(inputs, {pipeline_, data_directory_, catalog_, diagnostics, options_.policy, false},
-             claims);
+        plan(inputs, {data_directory_, catalog_, diagnostics, options_.policy, false}, claims);
     for (const Node& node : planned.nodes) {
       for (const std::string& path : node.outputs)
         claims.claim(path, "the pass for an earlier input");
@@ -156,9 +155,8 @@ void Job::check(const std::function<void(const Plan&)>& inspect) {
 
 Outcome Job::run_pass(const Expansion& inputs, Outputs& outputs) {
   Diagnostics diagnostics(listener_);
-  const PlanContext context{
-      pipeline_, data_directory_,        catalog_, diagnostics, options_.policy,
-      true,      options_.tuning.threads};
+  const PlanContext context{data_directory_, catalog_, diagnostics,
+                            options_.policy, true,     options_.tuning.threads};
   Plan planned = plan(inputs, context, outputs.claims());
   Flow flow(planned, data_directory_, outputs, diagnostics, options_.tuning.flatten);
   Outcome outcome;

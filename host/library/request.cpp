@@ -6,6 +6,7 @@
 #include "library/arrow.hpp"
 #include "library/ends.hpp"
 #include "library/rewire.hpp"
+#include "pipeline/includes.hpp"
 #include "support/limits.hpp"
 
 namespace perfhost::host {
@@ -27,13 +28,6 @@ const Installation& own_installation() {
     return Installation::around(library.dli_fname);
   }();
   return installation;
-}
-
-/// Tables are cut and rounded for people to read, so the branch for CSV is the default here.
-void prefer_csv(const Pipeline& pipeline, Arguments& arguments) {
-  const Parameter* format = pipeline.parameter("format");
-  if (format != nullptr && is_among("csv", format->choices))
-    arguments.parameters.try_emplace("format", Names{"csv"});
 }
 
 /// Each phase must read exactly the inputs that it is given.
@@ -112,7 +106,8 @@ void execute(Request request, Channel& channel) {
   const Installation& installation = own_installation();
   Pipeline pipeline = request.pipeline ? load_pipeline(*request.pipeline, installation)
                                        : parse_pipeline(*request.pipeline_text, "<pipeline>");
-  prefer_csv(pipeline, request.arguments);
+  if (!request.pipeline) resolve_includes(pipeline, installation);
+  if (pipeline.offers_csv()) request.arguments.parameters.try_emplace("format", Names{"csv"});
   if (request.phase != PERFHOST_PHASE_WHOLE) prepare_to_spread(pipeline);
 
   bool needs_merge = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "library/ends.hpp"
+#include "pipeline/results.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -29,18 +30,14 @@ Names ids_of(const Stages& stages) {
 }
 
 std::size_t find_tapped(const Stages& stages, const std::optional<std::string>& id) {
-  const auto rank = [](const WiredStage& stage) {
-    return std::tuple(!stage.is_sink(), stage.use != "csv_sink", stage.order);
-  };
   const auto found = id ? std::ranges::find(stages, *id, &WiredStage::id)
-                        : std::ranges::min_element(stages, {}, rank);
+                        : std::ranges::min_element(stages, {}, result_rank);
   if (found == stages.end()) {
     throw Failure(fmt::format("no stage {} in this run; {}", in_quotes(*id),
                               suggest(*id, ids_of(stages), "stages")),
                   exit_usage);
   }
-  if (found->is_sink() && found->from.size() > 1 &&
-      found->plugin->has_flag(PERFHOST_SEPARATE_INPUTS)) {
+  if (found->is_sink() && found->from.size() > 1 && found->keeps_inputs_apart()) {
     Names read;
     for (const std::size_t source : found->from) read.push_back(stages[source].id);
     throw Failure(fmt::format("{} shows several tables; ask for the stage of one: {}",
@@ -60,20 +57,6 @@ void tell_of_sink(const WiredStage& sink, bool is_tapped, Listener& listener) {
     listener.tell({sink.use == "gate_sink" ? Severity::warning : Severity::note,
                    sink.title() + " does not run; only the command line runs sinks"});
   }
-}
-
-/// A stage that gives the columns that the sink would write, and whose errors name the sink.
-std::optional<WiredStage> selection_of(const WiredStage& sink, Catalog& catalog) {
-  // For other sinks, `columns` may mean something else.
-  const bool writes_table =
-      is_among(sink.use, {"csv_sink", "json_sink", "sqlite_sink", "table_sink"});
-  const auto columns = sink.options.find("columns");
-  if (!writes_table || columns == sink.options.end() || columns->second.items.empty())
-    return std::nullopt;
-  WiredStage selection = sink;
-  selection.plugin = &catalog.get("select");
-  selection.options = {*columns};
-  return selection;
 }
 
 void keep_what_feeds_last(Stages& stages) {

@@ -73,12 +73,11 @@ bool replace_in_lists(WiredStage& stage, const Plugin& plugin, std::string_view 
   return is_found;
 }
 
-OptionValues::OptionValues(const WiredStage& stage, const Plugin& plugin,
-                           const std::string& directory, Problems& problems) {
+OptionValues::OptionValues(const WiredStage& stage, const Plugin& plugin, Problems& problems) {
   for (const perfhost_option* option : plugin.options) {
     const auto setting = stage.options.find(option->name);
     if (setting != stage.options.end()) {
-      if (const auto fault = take(*option, setting->second, directory)) {
+      if (const auto fault = take(*option, setting->second)) {
         problems.add(setting->second.place,
                      fmt::format("{}: option '{}' is {}, but {}", stage.title(), option->name,
                                  setting->second.shown(), *fault));
@@ -93,8 +92,8 @@ OptionValues::OptionValues(const WiredStage& stage, const Plugin& plugin,
   }
 }
 
-std::optional<std::string> OptionValues::take(const perfhost_option& option, const Setting& setting,
-                                              const std::string& directory) {
+std::optional<std::string> OptionValues::take(const perfhost_option& option,
+                                              const Setting& setting) {
   const ScalarType type = scalar_type_of(option);
   const bool is_list = option.type == PERFHOST_OPTION_LIST;
   std::string expected = fmt::format("must be {}{}", is_list ? "a list of " : "", phrase_for(type));
@@ -112,7 +111,7 @@ std::optional<std::string> OptionValues::take(const perfhost_option& option, con
     if (const auto* truth = std::get_if<bool>(&*value)) held.value.integer = *truth ? 1 : 0;
     if (const auto* whole = std::get_if<std::int64_t>(&*value)) held.value.integer = *whole;
     if (const auto* number = std::get_if<double>(&*value)) held.value.number = *number;
-    held.directory = item.is_given ? "" : directory;
+    held.directory = item.directory;
     if (option.type >= PERFHOST_OPTION_PATH) text = resolve(held.directory, text);
     if (option.type == PERFHOST_OPTION_OUTPUT) outputs_.push_back({text, setting.place});
     held.texts.push_back(std::move(text));

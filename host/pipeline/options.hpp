@@ -24,9 +24,8 @@ bool replace_in_lists(WiredStage& stage, const Plugin& plugin, std::string_view 
 
 class OptionValues {
  public:
-  /// Takes the stage's keys that the plugin declares. `directory` is the pipeline file's.
-  OptionValues(const WiredStage& stage, const Plugin& plugin, const std::string& directory,
-               Problems& problems);
+  /// Takes the stage's keys that the plugin declares.
+  OptionValues(const WiredStage& stage, const Plugin& plugin, Problems& problems);
   OptionValues(const OptionValues&) = delete;
   OptionValues& operator=(const OptionValues&) = delete;
 
@@ -51,8 +50,7 @@ class OptionValues {
   };
 
   /// Gives what is wrong with the setting, or nothing.
-  std::optional<std::string> take(const perfhost_option& option, const Setting& setting,
-                                  const std::string& directory);
+  std::optional<std::string> take(const perfhost_option& option, const Setting& setting);
 
   std::map<std::string, Held> values_;
   std::vector<Output> outputs_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,16 +27,25 @@ struct Parameter {
   bool required = false;
   bool greedy = false;
   bool takes_value = false;
+  bool is_hidden = false;     ///< it has no flag, so only an including stage sets it
+  bool is_from_part = false;  ///< an included part declares it, and its stage leaves it unset
 
   bool is_switch() const { return type == ScalarType::boolean && !is_list && !takes_value; }
 };
 
 using Settings = std::map<std::string, Setting>;
 
+struct Pipeline;
+
 struct StageSpec {
   Place place;
   Settings keys;  ///< all but `when`
   Settings when;
+  /// Set if `use` is the fixed name of a pipeline; null if that could not be loaded.
+  std::optional<std::shared_ptr<const Pipeline>> included;
+
+  /// Whether it reads inputs, as far as its `use` tells without a plugin or a parameter's value.
+  bool is_parser() const;
 };
 
 enum class ForEach : std::uint8_t { run, file, stem };
@@ -43,6 +53,7 @@ enum class ForEach : std::uint8_t { run, file, stem };
 struct Pipeline {
   std::string file;
   std::string directory;  ///< where its relative paths start; "" for the working directory
+  Names include_folders;  ///< where to look for an include that is not beside it
   std::string description;
   std::vector<Parameter> parameters;
   std::optional<Setting> inputs;
@@ -53,7 +64,17 @@ struct Pipeline {
   Problems problems;
 
   const Parameter* parameter(std::string_view name) const;
+  /// Without the flags that are taken, for each of which it adds a problem.
+  void add_parameter(Parameter parameter);
+  /// Whether the file is in a folder named parts.
+  bool is_part() const;
+  /// Whether `format = "csv"` chooses a branch. Tables are cut and rounded for people to read, so
+  /// that branch is the default wherever the records go on to something else.
+  bool offers_csv() const;
 };
+
+/// Whether a stage's `use` is that of a parser, by the name alone.
+bool names_parser(std::string_view use);
 
 /// The long flags that no parameter may take.
 const Names& host_flags();
@@ -61,7 +82,11 @@ const Names& host_flags();
 /// Throws a Failure only if the text is not TOML. `file` names it in messages.
 Pipeline parse_pipeline(std::string_view text, const std::string& file);
 
-/// The file of that path, or else the shipped pipeline of that name. Throws a Failure.
+/// One file, without those that it includes. Throws a Failure.
+Pipeline read_pipeline(const std::string& file, const std::optional<Place>& includer = {});
+
+/// The file of that path, or else the shipped pipeline of that name, with those that it includes.
+/// Throws a Failure.
 Pipeline load_pipeline(const std::string& name, const Installation& installation);
 
 /// The items of a TOML array, if the word is one.

@@ -47,7 +47,7 @@ class Planner : PlanContext {
  private:
   bool bind(Node& node, const Plugin& plugin, const Sources& sources) {
     expand_kernel_shorthand(node, plugin);
-    const OptionValues options(node.stage, plugin, pipeline.directory, problems_);
+    const OptionValues options(node.stage, plugin, problems_);
     for (const auto& output : options.outputs()) {
       outputs_.emplace_back(output, &node.stage);
       node.outputs.push_back(output.path);
@@ -151,8 +151,7 @@ class Planner : PlanContext {
 
   Sources sources_for(const WiredStage& stage) {
     reads_inputs_ = reads_inputs_ || !stage.inputs;
-    const Expansion expansion =
-        stage.inputs ? expand_inputs(stage.inputs->items, pipeline.directory) : inputs_;
+    const Expansion expansion = stage.inputs ? expand_inputs(stage.inputs->items) : inputs_;
     for (const std::string& fault : expansion.faults) refuse(fault, policy.keep_going, false);
     if (expansion.sources.empty() && expansion.faults.empty() && needs_inputs &&
         problems_.count() == 0) {
@@ -281,10 +280,10 @@ class Planner : PlanContext {
 
 }  // namespace
 
-Expansion expand_inputs(const std::vector<Item>& words, const std::string& directory) {
+Expansion expand_inputs(const std::vector<Item>& words) {
   Expansion expansion;
   for (const Item& word : words) {
-    const std::string path = resolve(word.is_given ? "" : directory, text_of(word.value));
+    const std::string path = word.path();
     try {
       for (SourcePtr& source : expand_input(path)) expansion.sources.push_back(std::move(source));
     } catch (const InputFailure& fault) {

@@ -26,11 +26,9 @@ struct Expansion {
   Names faults;
 };
 
-/// Relative paths that the pipeline file gives start in `directory`.
-Expansion expand_inputs(const std::vector<Item>& words, const std::string& directory);
+Expansion expand_inputs(const std::vector<Item>& words);
 
 struct PlanContext {
-  const Pipeline& pipeline;
   const std::string& data_directory;
   Catalog& catalog;
   Diagnostics& diagnostics;

@@ -3,7 +3,11 @@
 #include <cmath>
 #include <perfhost/value.hpp>
 
+#include "support/installation.hpp"
+
 namespace perfhost::host {
+
+std::string Item::path() const { return resolve(directory, text_of(value)); }
 
 Names Setting::texts() const {
   Names all;

@@ -20,9 +20,13 @@ enum class ScalarType : std::uint8_t { boolean, integer, real, text };
 
 struct Item {
   Scalar value;
-  /// Whether it is, or starts with, a parameter's value. A path in it then starts at the working
-  /// directory, and it is converted to the type that is needed.
+  /// Whether it is, or starts with, a parameter's value. It is then converted to the type needed.
   bool is_given = false;
+  /// Where a relative path in it starts: at the file that spells it, or for a word of the command
+  /// line and a parameter's default at the working directory, which is "".
+  std::string directory;
+
+  std::string path() const;
 };
 
 struct Setting {

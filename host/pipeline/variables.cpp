@@ -19,17 +19,31 @@ std::vector<const Parameter*> positional_parameters(const Pipeline& pipeline) {
   return ordered;
 }
 
-/// The user's words for a parameter, or else its default's.
-std::optional<Names> words_for(const Parameter& parameter, const Names* given) {
-  if (given == nullptr) {
-    return parameter.default_value ? std::optional(parameter.default_value->texts()) : std::nullopt;
+/// A parameter's words on the command line. The last counts, unless it is a list.
+Setting argument_from(const Parameter& parameter, const Names& words) {
+  Setting argument{
+      {}, parameter.is_list, {parameter.flags.empty() ? parameter.name : parameter.flags.front()}};
+  if (!parameter.is_list) argument.items.push_back({words.back(), true});
+  for (const std::string& word : parameter.is_list ? words : Names()) {
+    for (std::string& item : split_list(word)) argument.items.push_back({std::move(item), true});
   }
-  if (!parameter.is_list) return Names{given->back()};
-  Names items;
-  for (const std::string& word : *given) {
-    for (std::string& item : split_list(word)) items.push_back(std::move(item));
-  }
+  return argument;
+}
+
+/// One text is cut at its commas where a list is needed, as on the command line.
+std::vector<Item> items_of(const Parameter& parameter, const Setting& argument) {
+  if (!parameter.is_list || argument.is_list) return argument.items;
+  std::vector<Item> items;
+  for (std::string& part : split_list(argument.texts().front()))
+    items.push_back({std::move(part), true, argument.items.front().directory});
   return items;
+}
+
+void report_unset(const Parameter& parameter, Problems& problems) {
+  const std::string help = parameter.help.empty() ? "" : ": " + parameter.help;
+  const bool is_flag = !parameter.position && !parameter.flags.empty();
+  problems.add({}, fmt::format("{} is required{}",
+                               is_flag ? parameter.flags.front() : parameter.name, help));
 }
 
 bool is_choice(const Parameter& parameter, const Scalar& value) {
@@ -53,35 +67,74 @@ Variables::Variables(const Pipeline& pipeline, const Arguments& arguments, Probl
   }
   remaining_.assign(word, arguments.words.end());
 
-  Names declared;
-  for (const Parameter& parameter : pipeline.parameters) {
-    const auto words = given.find(parameter.name);
-    const bool is_given = words != given.end() && !words->second.empty();
-    variables_[parameter.name] = bind(parameter, is_given ? &words->second : nullptr, problems);
-    declared.push_back(parameter.name);
-  }
+  Settings settings;
   for (const auto& [name, words] : given) {
-    if (variables_.contains(name)) continue;
-    problems.add({}, fmt::format("unknown parameter {}; {}", in_quotes(name),
-                                 suggest(name, declared, "parameters")));
+    const Parameter* parameter = pipeline.parameter(name);
+    if (parameter == nullptr) settings[name] = {};
+    if (parameter != nullptr && !words.empty()) settings[name] = argument_from(*parameter, words);
+  }
+  bind_all(pipeline, settings, problems);
+  for (const Parameter& parameter : pipeline.parameters) {
+    if (is_lacking(parameter)) report_unset(parameter, problems);
   }
 }
 
-Variables::Variable Variables::bind(const Parameter& parameter, const Names* words,
-                                    Problems& problems) {
-  Variable variable{{}, {}, words != nullptr, parameter.type == ScalarType::boolean};
-  const std::string flag = parameter.flags.empty() ? parameter.name : parameter.flags.front();
-  const Place place = words != nullptr ? Place{flag} : parameter.place;
-  const auto chosen = words_for(parameter, words);
-  if (!chosen) {
-    if (parameter.required) {
-      problems.add({}, fmt::format("{} is required{}", parameter.position ? parameter.name : flag,
-                                   parameter.help.empty() ? "" : ": " + parameter.help));
-    }
+Variables::Variables(const Pipeline& included, const Settings& arguments, const Variables& outer,
+                     Problems& problems) {
+  for (const char* name : {"file", "dir", "stem"}) {
+    const auto set = outer.variables_.find(name);
+    if (included.for_each != ForEach::run && set != outer.variables_.end()) variables_.insert(*set);
+  }
+  bind_all(included, arguments, problems);
+  for (const Parameter& parameter : included.parameters) {
+    // The lack of a flag that a part gave has been reported as that.
+    if (!is_lacking(parameter) || (included.is_part() && outer.variables_.contains(parameter.name)))
+      continue;
+    problems.add(
+        parameter.place,
+        fmt::format("the parameter {} is required; set it in the stage that includes this file",
+                    in_quotes(parameter.name)));
+  }
+}
+
+void Variables::inherit(const std::string& name, const Variables& outer) {
+  if (const Variable& own = outer.variables_.at(name); own.value) variables_[name] = own;
+}
+
+bool Variables::is_lacking(const Parameter& parameter) const {
+  return parameter.required && !parameter.default_value && !argument(parameter.name);
+}
+
+void Variables::bind_all(const Pipeline& pipeline, const Settings& arguments, Problems& problems) {
+  Names declared;
+  for (const Parameter& parameter : pipeline.parameters) {
+    const auto given = arguments.find(parameter.name);
+    variables_[parameter.name] =
+        bind(parameter, given != arguments.end() ? std::optional(given->second) : std::nullopt,
+             problems);
+    declared.push_back(parameter.name);
+  }
+  for (const auto& [name, argument] : arguments) {
+    if (is_among(name, declared)) continue;
+    problems.add(argument.place, fmt::format("unknown parameter {}; {}", in_quotes(name),
+                                             suggest(name, declared, "parameters")));
+  }
+}
+
+Variables::Variable Variables::bind(const Parameter& parameter,
+                                    const std::optional<Setting>& argument, Problems& problems) {
+  Variable variable{{}, {}, argument, parameter.type == ScalarType::boolean};
+  if (!argument && !parameter.default_value) return variable;
+  const Place place = argument ? argument->place : parameter.place;
+  if (argument && !parameter.is_list && argument->items.size() != 1) {
+    problems.add(place, fmt::format("{} is {}, but must be {}", parameter.name, argument->shown(),
+                                    phrase_for(parameter.type)));
     return variable;
   }
   Setting value{{}, parameter.is_list, place};
-  for (const std::string& word : *chosen) {
+  for (const Item& given :
+       argument ? items_of(parameter, *argument) : parameter.default_value->items) {
+    const std::string word = text_of(given.value);
     const auto parsed = parse_word(word, parameter.type);
     variable.words.push_back(parsed ? text_of(*parsed) : word);
     const auto mapped =
@@ -96,7 +149,7 @@ Variables::Variable Variables::bind(const Parameter& parameter, const Names* wor
       problems.throw_if_any();  // the stages that it would have chosen cannot be checked
     }
     if (mapped == parameter.map.end()) {
-      value.items.push_back({*parsed, true});
+      value.items.push_back({*parsed, true, argument ? given.directory : ""});
       continue;
     }
     value.is_list = value.is_list || mapped->second.is_list;
@@ -129,9 +182,11 @@ const Variables::Variable* Variables::find(std::string_view name, const Place& p
   return nullptr;
 }
 
-std::optional<Setting> Variables::replace_in(const std::string& text, const Place& place,
+std::optional<Setting> Variables::replace_in(const Item& item, const Place& place,
                                              Problems& problems) const {
+  const std::string& text = std::get<std::string>(item.value);
   std::string replaced;
+  std::optional<std::string> directory;  // of the parameter with which the text starts
   bool is_set = true;
   for (std::string_view rest = text; !rest.empty();) {
     if (consume(rest, "$${")) {
@@ -148,20 +203,24 @@ std::optional<Setting> Variables::replace_in(const std::string& text, const Plac
       const Variable* variable = find(name, place, problems);
       is_set = is_set && variable != nullptr && variable->value;
       if (is_set && name.size() + 3 == text.size()) return variable->value;
+      if (is_set && !directory && text.starts_with("${")) {
+        directory = variable->value->items.empty() ? "" : variable->value->items.front().directory;
+      }
       if (is_set) replaced += join(variable->value->texts(), ",");
     }
   }
-  return is_set ? std::optional(Setting{{{replaced, text.starts_with("${")}}}) : std::nullopt;
+  return is_set ? std::optional(Setting{
+                      {{replaced, directory.has_value(), directory.value_or(item.directory)}}})
+                : std::nullopt;
 }
 
 std::optional<Setting> Variables::replace_in(const Setting& setting, Problems& problems) const {
   Setting result{{}, setting.is_list, setting.place};
   bool any_set = setting.items.empty();
   for (const Item& item : setting.items) {
-    const auto* text = std::get_if<std::string>(&item.value);
-    const auto replaced = text != nullptr && !item.is_given
-                              ? replace_in(*text, setting.place, problems)
-                              : Setting{{item}};
+    const bool may_name_one = type_of(item.value) == ScalarType::text && !item.is_given;
+    const auto replaced =
+        may_name_one ? replace_in(item, setting.place, problems) : Setting{{item}};
     if (!replaced) continue;
     any_set = true;
     result.is_list = result.is_list || replaced->is_list;
@@ -173,7 +232,7 @@ std::optional<Setting> Variables::replace_in(const Setting& setting, Problems& p
 bool Variables::uses_given(const Setting& setting) const {
   const std::string all = join(setting.texts());
   return std::any_of(variables_.begin(), variables_.end(), [&](const auto& entry) {
-    return entry.second.is_given && contains(all, "${" + entry.first + '}');
+    return entry.second.argument && contains(all, "${" + entry.first + '}');
   });
 }
 

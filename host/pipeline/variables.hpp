@@ -21,6 +21,17 @@ class Variables {
   /// Binds the parameters, and adds to `problems` what is wrong with their values.
   Variables(const Pipeline& pipeline, const Arguments& arguments, Problems& problems);
 
+  /// Those of a file that a stage includes, from the values that the stage gives.
+  Variables(const Pipeline& included, const Settings& arguments, const Variables& outer,
+            Problems& problems);
+
+  /// What a declared parameter was given.
+  const std::optional<Setting>& argument(const std::string& name) const {
+    return variables_.at(name).argument;
+  }
+  /// Takes the place of a parameter with that of the includer, if that one is set.
+  void inherit(const std::string& name, const Variables& outer);
+
   /// The words that no positional parameter took.
   const Names& remaining_words() const { return remaining_; }
 
@@ -39,14 +50,16 @@ class Variables {
   struct Variable {
     std::optional<Setting> value;  // after `map`
     Names words;                   // before it
-    bool is_given = false;
+    std::optional<Setting> argument;
     bool is_boolean = false;
   };
 
-  static Variable bind(const Parameter& parameter, const Names* words, Problems& problems);
+  bool is_lacking(const Parameter& parameter) const;
+  void bind_all(const Pipeline& pipeline, const Settings& arguments, Problems& problems);
+  static Variable bind(const Parameter& parameter, const std::optional<Setting>& argument,
+                       Problems& problems);
   const Variable* find(std::string_view name, const Place& place, Problems& problems) const;
-  std::optional<Setting> replace_in(const std::string& text, const Place& place,
-                                    Problems& problems) const;
+  std::optional<Setting> replace_in(const Item& item, const Place& place, Problems& problems) const;
 
   std::map<std::string, Variable, std::less<>> variables_;
   Names remaining_;

@@ -4,128 +4,58 @@
 
 #include <algorithm>
 
+#include "pipeline/drafts.hpp"
 #include "support/limits.hpp"
 
 namespace perfhost::host {
 namespace {
 
-std::optional<Setting> take_key(Settings& keys, const std::string& key) {
-  auto node = keys.extract(key);
-  return node ? std::optional(std::move(node.mapped())) : std::nullopt;
-}
-
 class Wirer {
  public:
-  Wirer(const Pipeline& pipeline, const Variables& variables, Catalog& catalog, Problems& problems)
-      : pipeline_(pipeline), variables_(variables), catalog_(catalog), problems_(problems) {}
+  Wirer(Drafts drafts, const Pipeline& pipeline, Problems& problems)
+      : pipeline_(pipeline),
+        problems_(problems),
+        drafts_(std::move(drafts)),
+        marks_(drafts_.size()) {}
 
-  std::vector<WiredStage> wire(const Names& sets) {
-    for (const StageSpec& spec : pipeline_.stages) add(spec);
-    name_stages();
-    for (const std::string& set : sets) apply(set);
-    for (Draft& draft : drafts_) connect(draft);
+  std::vector<WiredStage> wire() && {
+    for (Draft& draft : drafts_) {
+      if (draft.kind != Draft::Kind::entry) connect(draft);
+    }
+    for (std::size_t i = drafts_.size(); i-- > 0;) check_include(drafts_[i]);
     for (std::size_t i = 0; i < drafts_.size(); ++i) settle(i);
     drop_unread();
+    for (const Draft& draft : drafts_) name_result(draft);
     return result();
   }
 
  private:
   enum class State : std::uint8_t { unseen, settling, settled };
 
-  struct Draft {
-    WiredStage stage;  // `from` numbers drafts
-    bool is_kept = true;
+  struct Marks {
     bool has_reader = false;  // before `when` drops any
-    std::optional<Setting> from;
+    bool is_named = false;    // in a `from`
     State state = State::unseen;
   };
 
-  std::string word_of(const std::optional<Setting>& setting, const char* key, Problems& problems) {
-    if (!setting) return {};
-    if (!setting->is_list && type_of(setting->items[0].value) == ScalarType::text) {
-      return setting->texts().front();
-    }
-    problems.add(setting->place,
-                 fmt::format("{} is {}, but must be a name", key, setting->shown()));
-    return {};
-  }
-
-  void add(const StageSpec& spec) {
-    Draft draft{{.place = spec.place, .order = drafts_.size()}};
-    draft.is_kept = variables_.satisfy(spec.when, problems_);
-    WiredStage& stage = draft.stage;
-    for (const auto& [key, setting] : spec.keys) {
-      if (auto value = variables_.replace_in(setting, problems_)) stage.options[key] = *value;
-    }
-    Problems unimportant;
-    Problems& problems = draft.is_kept ? problems_ : unimportant;
-    const auto use = take_key(stage.options, "use");
-    stage.use = word_of(use, "use", problems);
-    stage.id = word_of(take_key(stage.options, "id"), "id", problems);
-    draft.from = take_key(stage.options, "from");
-    if (!use) problems.add(spec.place, R"(the stage names no plugin; add use = "NAME")");
-    if (use) stage.place = use->place;
-    try {
-      if (!stage.use.empty() && !stage.is_auto()) stage.plugin = &catalog_.get(stage.use);
-    } catch (const Failure& failure) {
-      problems.add(stage.place, failure.what());
-    }
-    drafts_.push_back(std::move(draft));
-  }
-
-  /// Stages that `when` keeps apart may share an id; the kept one then answers to it.
-  Draft* find(const std::string& id) {
-    Draft* found = nullptr;
-    for (Draft& draft : drafts_) {
-      if (draft.stage.id == id && (found == nullptr || (draft.is_kept && !found->is_kept)))
-        found = &draft;
+  /// A stage that `when` keeps answers to an id before one that it drops.
+  const Draft* find(const std::string& id, std::size_t file) const {
+    const Draft* found = nullptr;
+    for (const Draft& draft : drafts_) {
+      if (draft.file != file || draft.local_id != id || draft.kind == Draft::Kind::entry) continue;
+      if (found == nullptr || (runs(draft) && !runs(*found))) found = &draft;
     }
     return found;
   }
 
-  Names ids() const {
+  static bool runs(const Draft& draft) { return draft.is_kept || draft.kind == Draft::Kind::exit; }
+
+  Names ids_in(std::size_t file) const {
     Names all;
     for (const Draft& draft : drafts_) {
-      if (draft.is_kept) all.push_back(draft.stage.id);
+      if (draft.file == file && runs(draft)) all.push_back(draft.local_id);
     }
     return all;
-  }
-
-  void name_stages() {
-    for (Draft& draft : drafts_) {
-      const Draft* first = find(draft.stage.id);
-      if (draft.stage.id.empty() || !draft.is_kept || first == &draft) continue;
-      problems_.add(draft.stage.place,
-                    fmt::format("the stage at line {} has the id {} too; give each its own",
-                                first->stage.place.line, in_quotes(draft.stage.id)));
-    }
-    for (Draft& draft : drafts_) {
-      if (!draft.stage.id.empty()) continue;
-      std::string id = draft.stage.use.empty() ? "stage" : draft.stage.use;
-      const std::string plain = id;
-      for (int number = 2; find(id) != nullptr; ++number) id = fmt::format("{}_{}", plain, number);
-      draft.stage.id = id;
-    }
-  }
-
-  void apply(const std::string& set) {
-    const Place place{"--set " + printable(set)};
-    const auto [target, word] = cut(set, '=');
-    const auto [id, key] = cut_last(target, '.');
-    if (!contains(set, "=") || key.empty()) {
-      problems_.add(place, "write it as STAGE.OPTION=VALUE");
-      return;
-    }
-    Draft* draft = find(std::string(id));
-    if (draft == nullptr || !draft->is_kept) {
-      problems_.add(place, fmt::format("no stage {} in this run; {}", in_quotes(id),
-                                       suggest(id, ids(), "stages")));
-      return;
-    }
-    Setting value = parse_array(word).value_or(Setting{{{std::string(word)}}});
-    for (Item& item : value.items) item.is_given = true;
-    value.place = place;
-    draft->stage.options[std::string(key)] = std::move(value);
   }
 
   void connect(Draft& draft) {
@@ -140,24 +70,29 @@ class Wirer {
     }
     if (draft.from && !draft.from->items.empty()) {
       for (const std::string& id : draft.from->texts()) connect_named(draft, id);
-    } else {
+    } else if (stage.from.empty()) {
       connect_to_previous(draft);
     }
-    for (const std::size_t source : stage.from) drafts_[source].has_reader = true;
+    for (const std::size_t source : stage.from) {
+      // An include reads a stage only if something in it asks for that.
+      const bool was_read = std::exchange(marks_[source].has_reader, true);
+      if (!was_read && drafts_[source].kind == Draft::Kind::entry) connect(drafts_[source]);
+    }
   }
 
   void connect_named(Draft& draft, const std::string& id) {
-    const Draft* source = find(id);
-    if (source != nullptr && !source->stage.is_sink()) {
+    const Draft* source = find(id, draft.from_file);
+    if (source != nullptr && !source->is_sink) {
       draft.stage.from.push_back(source->stage.order);
+      marks_[source->stage.order].is_named = true;
       return;
     }
-    problems_.add(
-        draft.from->place,
-        source != nullptr
-            ? fmt::format("{} is a sink and gives no records; read the stage before it",
-                          in_quotes(id))
-            : fmt::format("unknown stage id {}; {}", in_quotes(id), suggest(id, ids(), "ids")));
+    problems_.add(draft.from->place,
+                  source != nullptr
+                      ? fmt::format("{} is a sink and gives no records; read the stage before it",
+                                    in_quotes(id))
+                      : fmt::format("unknown stage id {}; {}", in_quotes(id),
+                                    suggest(id, ids_in(draft.from_file), "ids")));
     is_miswired_ = true;
     connect_to_previous(draft);
   }
@@ -165,28 +100,62 @@ class Wirer {
   void connect_to_previous(Draft& draft) {
     for (std::size_t i = draft.stage.order; i-- > 0;) {
       const Draft& earlier = drafts_[i];
-      if (earlier.stage.is_sink() || (earlier.stage.is_parser() && !earlier.is_kept)) continue;
+      if (earlier.file != draft.from_file || earlier.is_sink ||
+          (earlier.stage.is_parser() && !earlier.is_kept))
+        continue;
       draft.stage.from.push_back(i);
       return;
     }
-    if (draft.is_kept && !draft.from && draft.stage.plugin != nullptr) {
-      problems_.add(draft.stage.place,
-                    draft.stage.title() +
-                        R"( has nothing to read; put a parser such as use = "auto" before it)");
+    const bool is_entry = draft.kind == Draft::Kind::entry;
+    if (!draft.from && (is_entry || (draft.is_kept && draft.stage.plugin != nullptr))) {
+      problems_.add(
+          draft.stage.place,
+          fmt::format(R"({} has nothing to read; put a parser such as use = "auto" before it)",
+                      is_entry ? in_quotes(draft.stage.use) : draft.stage.title()));
+      is_miswired_ = is_miswired_ || is_entry;
     }
+  }
+
+  void check_include(const Draft& draft) {
+    if (marks_[draft.stage.order].has_reader) return;
+    if (draft.kind == Draft::Kind::entry && draft.from) {
+      problems_.add(draft.from->place, fmt::format("{} reads inputs, not stages; remove `from`",
+                                                   in_quotes(draft.stage.use)));
+    } else if (draft.kind == Draft::Kind::exit && !is_miswired_) {
+      problems_.add(
+          draft.stage.place,
+          fmt::format("nothing reads {}, whose own sinks are left out; add a sink after it",
+                      in_quotes(draft.stage.use)));
+    }
+  }
+
+  /// Plugins and programs know a stage by its id, so an include that is known by one hands it to
+  /// the stage that gives its records.
+  void name_result(const Draft& exit) {
+    const bool is_known = exit.has_given_id || marks_[exit.stage.order].is_named;
+    if (exit.kind != Draft::Kind::exit || exit.file != 0 || !is_known ||
+        exit.stage.from.size() != 1)
+      return;
+    Draft& result = drafts_[exit.stage.from.front()];
+    if (result.file < exit.from_file || result.stage.order > exit.stage.order) return;
+    for (Draft& other : drafts_) {
+      if (other.stage.id == exit.local_id) other.stage.id = unused_id(drafts_, exit.local_id);
+    }
+    result.stage.id = exit.local_id;
   }
 
   /// Replaces each dropped stage in `from` by what it passes on, and appends to the order.
   void settle(std::size_t index) {
     Draft& draft = drafts_[index];
-    if (draft.state == State::settling) report_cycle(index);
-    if (draft.state != State::unseen) return;
-    draft.state = State::settling;
+    State& state = marks_[index].state;
+    if (state == State::settling) report_cycle(index);
+    if (state != State::unseen) return;
+    state = State::settling;
     trail_.push_back(index);
     std::vector<std::size_t> kept;
     for (const std::size_t source : draft.stage.from) {
       settle(source);
-      if (drafts_[source].state != State::settled) continue;
+      if (marks_[source].state != State::settled) continue;
       const auto passed =
           drafts_[source].is_kept ? std::vector{source} : passed_on(drafts_[source].stage);
       kept.insert(kept.end(), passed.begin(), passed.end());
@@ -199,22 +168,22 @@ class Wirer {
     if (kept.empty() && !draft.stage.from.empty() && !is_miswired_) draft.is_kept = false;
     draft.stage.from = std::move(kept);
     trail_.pop_back();
-    draft.state = State::settled;
+    state = State::settled;
     order_.push_back(index);
   }
 
   /// A dropped join passes on its first input, not the table that it would have looked up.
   static std::vector<std::size_t> passed_on(const WiredStage& stage) {
-    const bool keeps_apart =
-        stage.plugin != nullptr && stage.plugin->has_flag(PERFHOST_SEPARATE_INPUTS);
-    return keeps_apart && !stage.from.empty() ? std::vector{stage.from.front()} : stage.from;
+    return stage.keeps_inputs_apart() && !stage.from.empty() ? std::vector{stage.from.front()}
+                                                             : stage.from;
   }
 
   void report_cycle(std::size_t index) {
-    Names chain{drafts_[index].stage.id};
+    Names chain{drafts_[index].local_id};
     for (auto at = trail_.rbegin(); chain.size() == 1 || *(at - 1) != index; ++at) {
-      chain.push_back(drafts_[*at].stage.id);
+      chain.push_back(drafts_[*at].local_id);
     }
+    std::erase(chain, "");  // the entry of an include
     const Draft& draft = drafts_[index];
     problems_.add(draft.from ? draft.from->place : draft.stage.place,
                   "the stages form a cycle: " + join(chain, " -> ") + "; change one `from`");
@@ -229,7 +198,7 @@ class Wirer {
       if (!draft.is_kept) continue;
       has_sink = has_sink || draft.stage.is_sink();
       if (!is_read[*at] && !draft.stage.is_sink() && !is_miswired_) {
-        draft.is_kept = !draft.has_reader;
+        draft.is_kept = !marks_[*at].has_reader;
         if (!draft.is_kept) continue;
         if (draft.stage.plugin != nullptr || draft.stage.is_auto()) {
           problems_.add(draft.stage.place,
@@ -257,10 +226,9 @@ class Wirer {
   }
 
   const Pipeline& pipeline_;
-  const Variables& variables_;
-  Catalog& catalog_;
   Problems& problems_;
-  std::vector<Draft> drafts_;
+  Drafts drafts_;
+  std::vector<Marks> marks_;  // of each draft
   std::vector<std::size_t> order_;
   std::vector<std::size_t> trail_;  // the stages being settled, each read by the one before
   bool is_miswired_ = false;        // then an unread stage is only a consequence
@@ -269,11 +237,15 @@ class Wirer {
 }  // namespace
 
 bool WiredStage::is_parser() const {
-  return plugin != nullptr ? plugin->is_parser() : is_auto() || use.ends_with("parser");
+  return plugin != nullptr ? plugin->is_parser() : names_parser(use);
 }
 
 bool WiredStage::is_sink() const {
   return plugin != nullptr ? plugin->is_sink() : use.ends_with("sink");
+}
+
+bool WiredStage::keeps_inputs_apart() const {
+  return plugin != nullptr && plugin->has_flag(PERFHOST_SEPARATE_INPUTS);
 }
 
 std::string WiredStage::title() const {
@@ -282,7 +254,8 @@ std::string WiredStage::title() const {
 
 std::vector<WiredStage> wire(const Pipeline& pipeline, const Variables& variables,
                              const Names& sets, Catalog& catalog, Problems& problems) {
-  return Wirer(pipeline, variables, catalog, problems).wire(sets);
+  return Wirer(draft_stages(pipeline, variables, sets, catalog, problems), pipeline, problems)
+      .wire();
 }
 
 }  // namespace perfhost::host

@@ -16,7 +16,7 @@ struct WiredStage {
   std::string id;
   std::string use;
   Place place;
-  std::size_t order = 0;           ///< in the file
+  std::size_t order = 0;           ///< in the file, with its includes in their places
   const Plugin* plugin = nullptr;  ///< null for `auto`, and for one that could not be loaded
   std::vector<std::size_t> from;   ///< earlier entries of the result
   Settings options;
@@ -30,11 +30,13 @@ struct WiredStage {
   /// Without a plugin these go by the name, so that the other errors can still be found.
   bool is_parser() const;
   bool is_sink() const;
+  bool keeps_inputs_apart() const;
   /// "stage 'id'", with the plugin's name if that differs.
   std::string title() const;
 };
 
-/// Applies `when`, `${name}` and `sets`, and gives the stages so that each follows those it reads.
+/// Applies `when`, `${name}`, `sets` and includes, and gives the stages so that each follows those
+/// that it reads.
 std::vector<WiredStage> wire(const Pipeline& pipeline, const Variables& variables,
                              const Names& sets, Catalog& catalog, Problems& problems);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -37,6 +38,7 @@ class NothingToRead : public InputFailure {
 struct Place {
   std::string file;
   std::size_t line = 0;
+  std::shared_ptr<const Place> includer;  ///< the stage that included the file, if one did
 
   std::string text() const { return line > 0 ? file + ':' + std::to_string(line) : file; }
 };
@@ -45,15 +47,19 @@ struct Place {
 class Problems {
  public:
   void add(const Place& place, const std::string& message);
+  void add(const Problems& others);
   std::size_t count() const { return problems_.size(); }
   /// Throws a Failure with exit_usage, in the order of their lines.
   void throw_if_any() const;
 
  private:
   struct Problem {
-    std::size_t line;
+    std::vector<std::size_t> lines;  // from the outermost file inwards
     std::string text;
   };
+
+  void add(Problem problem);
+
   std::vector<Problem> problems_;
 };
 

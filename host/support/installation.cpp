@@ -1,12 +1,23 @@
 #include "support/installation.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
+#include <perfhost/text.hpp>
 
 namespace perfhost::host {
 
 Installation Installation::around(const std::string& binary) {
   return {std::filesystem::canonical(binary).parent_path().parent_path().string()};
+}
+
+Names pack_directories() {
+  const char* listed = std::getenv("PERFHOST_PATH");
+  Names folders;
+  for (const std::string_view folder : split(listed != nullptr ? listed : "", ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
 }
 
 Names stems_in(const std::string& folder, const std::string& extension) {

@@ -19,6 +19,9 @@ struct Installation {
   std::string pipeline_directory() const { return data_directory() + "/pipelines"; }
 };
 
+/// The folders that PERFHOST_PATH lists.
+Names pack_directories();
+
 /// The sorted names, less the extension, of a folder's files with that extension.
 Names stems_in(const std::string& folder, const std::string& extension);
 

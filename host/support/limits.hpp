@@ -11,6 +11,7 @@ inline constexpr std::size_t nested_archives = 4;
 inline constexpr std::size_t pipeline_bytes = std::size_t{1} << 20U;
 inline constexpr std::size_t dots_per_line = 1000;  ///< of a pipeline file
 inline constexpr std::size_t stages = 256;
+inline constexpr std::size_t includes = 256;
 inline constexpr std::size_t parameters = 256;
 inline constexpr std::size_t columns = 16384;
 inline constexpr std::size_t threads = 256;
