@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace perfhost::trace {
+namespace perfhost::timeline {
 
 /// Times that were cut to whole microseconds let a span outlast its parent by this much.
 inline constexpr std::int64_t rounding_ns = 1000;
@@ -55,4 +55,4 @@ class Nest {
   std::vector<Open> open_;
 };
 
-}  // namespace perfhost::trace
+}  // namespace perfhost::timeline

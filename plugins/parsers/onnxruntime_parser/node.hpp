@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <perfhost/model/span.hpp>
 #include <perfhost/record.hpp>
 #include <perfhost/role.hpp>
 #include <string>
@@ -15,6 +16,7 @@ struct NodeKernel : Kernel {
   std::optional<std::int64_t> node_index;
   std::string input_dims;
   std::string output_dims;
+  model::SpanKernel span;
 
   void declare(auto& column) {
     Kernel::declare(column);
@@ -22,6 +24,7 @@ struct NodeKernel : Kernel {
     column("input_dims", input_dims, "sizes of the inputs that are listed, such as 8x100:50",
            ColumnRole::other);
     column("output_dims", output_dims, "sizes of the outputs", ColumnRole::other);
+    span.declare(column);
   }
 };
 

@@ -18,6 +18,7 @@ struct ProfileParser : trace::Parser<Profile> {
       "is then recovered from its output, and a convolution has no shape.\n"
       "- With GPU kernels, `scope` is `host` or `device`, and a device record holds all the "
       "kernels of one node.\n"
+      "- With `spans`, each kernel and each run is a record too.\n"
       "- An event that is not valid JSON is left out and counted."};
 
   using Parser::Parser;

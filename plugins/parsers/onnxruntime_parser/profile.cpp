@@ -6,16 +6,17 @@
 #include <perfhost/model/operations.hpp>
 #include <tuple>
 
+#include "common/base/record_writer.hpp"
 #include "common/base/text.hpp"
 #include "common/timeline/nesting.hpp"
 
 namespace perfhost::onnxruntime {
 namespace {
 
-using trace::no_id;
-using trace::to_ms;
+using timeline::to_ms;
 
 constexpr std::string_view node_suffix = "_kernel_time";
+constexpr std::string_view run_name = "model_run";
 /// Profiler::max_num_events_ in onnxruntime/core/common/profiler.h.
 constexpr std::int64_t event_limit = 1'000'000;
 
@@ -39,7 +40,8 @@ bool is_cpu(std::string_view provider) {
 Profile::Profile(const Options& options)
     : wants_nodes_(std::ranges::count(options.events, "exec") > 0),
       wants_setup_(std::ranges::count(options.events, "create") > 0),
-      keeps_unfinished_(options.keep_unfinished) {}
+      keeps_unfinished_(options.keep_unfinished),
+      gives_spans_(options.spans) {}
 
 void Profile::add(const trace::Event& event, NodeRecords& records) {
   ++event_count_;
@@ -48,14 +50,13 @@ void Profile::add(const trace::Event& event, NodeRecords& records) {
   if (is_node || event.category == "Kernel") {
     if (!wants_nodes_) return records.skip("execution");
     is_node ? add_node(event, name.substr(0, name.size() - node_suffix.size())) : add_kernel(event);
-  } else if (name == "model_run") {
-    runs_.push_back({event.start_ns, event.start_ns + event.duration_ns});
-    threads_[thread_of(event)].push_back(runs_.back());
-    records.skip("run");
+  } else if (name == run_name) {
+    add_run(event);
+    gives_spans_&& wants_nodes_ ? add_session_event(event, "exec") : records.skip("run");
   } else if (name.starts_with("model_loading") || name == "session_initialization") {
-    wants_setup_ ? add_setup(event) : records.skip("creation");
+    wants_setup_ ? add_session_event(event, "create") : records.skip("creation");
   } else {
-    records.skip("span that is no work");
+    records.skip("range that is no work");
   }
 }
 
@@ -70,21 +71,34 @@ void Profile::add_node(const trace::Event& event, std::string_view name) {
     kernel.node_index = trace::to_whole(index);
     return kernel;
   };
-  const Id node = nodes_.find_or_add(
+  const Id node = nodes_.intern(
       {name, index, arguments[op_name], arguments[provider], arguments[inputs], arguments[outputs]},
       describe);
   last_node_ = executions_.size();
-  executions_.push_back({event.start_ns, event.duration_ns, event.line, node, thread_of(event)});
+  add_execution(event, node);
 }
 
-void Profile::add_setup(const trace::Event& event) {
-  const Id node = nodes_.find_or_add(event.name, [&] {
+void Profile::add_session_event(const trace::Event& event, std::string_view kind) {
+  add_execution(event, nodes_.intern(event.name, [&] {
     NodeKernel kernel;
-    kernel.event = "create";
+    kernel.event = kind;
     kernel.op = kernel.native_op = event.name;
+    if (event.name == run_name) kernel.span = {name_of(model::SpanKind::step)};
     return kernel;
-  });
-  executions_.push_back({event.start_ns, event.duration_ns, event.line, node, thread_of(event)});
+  }));
+}
+
+void Profile::add_execution(const trace::Event& event, Id node) {
+  executions_.push_back({{event.start_ns, event.start_ns + event.duration_ns},
+                         event.duration_ns,
+                         event.line,
+                         node,
+                         threads_.id_of(event.process, event.thread)});
+}
+
+void Profile::add_run(const trace::Event& event) {
+  runs_.push_back({event.start_ns, event.start_ns + event.duration_ns});
+  runs_by_thread_[threads_.id_of(event.process, event.thread)].push_back(runs_.back());
 }
 
 // The kernels of a node follow it in the file, and name it.
@@ -93,42 +107,49 @@ void Profile::add_kernel(const trace::Event& event) {
   const bool is_attributed = last_node_ &&
                              consume(parent, nodes_[executions_[*last_node_].node].name) &&
                              parent == node_suffix;
-  if (!is_attributed) executions_.push_back({event.start_ns, 0, event.line, no_id, no_id});
-  Id& launch_id = (is_attributed ? executions_[*last_node_] : executions_.back()).launch;
-  if (launch_id == no_id) {
-    launch_id = static_cast<Id>(launches_.size());
-    launches_.push_back({event.start_ns, event.line});
+  if (!is_attributed)
+    executions_.push_back({{event.start_ns, event.start_ns}, 0, event.line, no_id, no_id});
+  Execution& execution = is_attributed ? executions_[*last_node_] : executions_.back();
+  if (execution.last_launch == no_id || gives_spans_) {
+    const auto id = static_cast<Id>(launches_.size());
+    const std::string_view number = event.arguments[stream];
+    const auto track = [&] { return number.empty() ? "device" : fmt::format("stream {}", number); };
+    launches_.push_back({event.start_ns, event.line, streams_.intern(number, track)});
+    (execution.last_launch == no_id ? execution.first_launch
+                                    : launches_[execution.last_launch].next) = id;
+    execution.last_launch = id;
   }
-  Launch& launch = launches_[launch_id];
+  Launch& launch = launches_[execution.last_launch];
   launch.duration_ns += static_cast<double>(event.duration_ns);
   if (event.duration_ns <= launch.longest_ns) return;
   launch.longest_ns = event.duration_ns;
-  launch.longest = kernel_names_.find_or_add(event.name, [&] { return std::string(event.name); });
-}
-
-Id Profile::thread_of(const trace::Event& event) {
-  return threads_.find_or_add({event.process, event.thread}, [] { return std::vector<Run>(); });
+  launch.longest = kernel_names_.intern(event.name);
 }
 
 // Loop, If and Scan contain the nodes of their bodies.
 void Profile::subtract_nested_nodes() {
   // A node that took under a microsecond shares its start with the next, and stays before it.
-  const auto order = [](const Execution& execution) {
-    return std::tuple(execution.start_ns, execution.duration_ns > 0, -execution.duration_ns);
+  const auto order = [&](const Execution& execution) {
+    const bool is_run =
+        gives_spans_ && execution.node != no_id && nodes_[execution.node].op == run_name;
+    return std::tuple(execution.interval.start_ns, !is_run, execution.self_ns > 0,
+                      -execution.self_ns);
   };
   if (!std::ranges::is_sorted(executions_, {}, order)) {
     std::ranges::stable_sort(executions_, {}, order);
   }
-  using Nest = trace::Nest<Execution*>;
+  using Nest = timeline::Nest<Id>;
   std::vector<Nest> nests(threads_.size());
-  const auto close = [](Execution* execution, std::int64_t self_ns) {
-    execution->duration_ns = self_ns;
-  };
-  for (Execution& execution : executions_) {
+  const auto close = [&](Id index, std::int64_t self_ns) { executions_[index].self_ns = self_ns; };
+  for (Id index = 0; index < executions_.size(); ++index) {
+    Execution& execution = executions_[index];
     if (execution.node == no_id || nodes_[execution.node].event != "exec") continue;
-    nests[execution.thread].enter(
-        execution.start_ns, execution.start_ns + execution.duration_ns, 0,
-        [&](Execution** /*parent*/) { return &execution; }, close);
+    const auto open = [&](const Id* parent) {
+      execution.parent = parent != nullptr ? *parent : no_id;
+      return index;
+    };
+    nests[execution.thread].enter(execution.interval.start_ns, execution.interval.end_ns, 0, open,
+                                  close);
   }
   for (Nest& nest : nests) nest.close_all(close);
 }
@@ -141,27 +162,32 @@ void Profile::sort_runs() {
     }
   };
   sort(runs_);
-  for (Id thread = 0; thread < threads_.size(); ++thread) sort(threads_[thread]);
+  for (auto& [thread, runs] : runs_by_thread_) sort(runs);
 }
 
 // A thread that starts no runs of its own works for those of others.
 bool Profile::is_finished(const Execution& execution) const {
   if (runs_.empty()) return true;
   if (execution.node != no_id && nodes_[execution.node].event != "exec") return true;
-  const bool has_own = execution.thread != no_id && !threads_[execution.thread].empty();
-  const std::vector<Run>& runs = has_own ? threads_[execution.thread] : runs_;
-  const auto later = std::ranges::upper_bound(runs, execution.start_ns, {}, &Run::start_ns);
-  return later != runs.begin() && execution.start_ns <= (later - 1)->end_ns + trace::rounding_ns;
+  const auto own = runs_by_thread_.find(execution.thread);
+  const std::vector<Run>& runs = own != runs_by_thread_.end() ? own->second : runs_;
+  const auto later =
+      std::ranges::upper_bound(runs, execution.interval.start_ns, {}, &Run::start_ns);
+  return later != runs.begin() &&
+         execution.interval.start_ns <= (later - 1)->end_ns + timeline::rounding_ns;
 }
 
-NodeKernel Profile::kernel_of(const Execution& execution, bool on_device,
+NodeKernel Profile::kernel_of(const Execution& execution, const Launch* launch,
                               const trace::Ending& ending) const {
   NodeKernel kernel = execution.node != no_id ? nodes_[execution.node] : NodeKernel();
   kernel.library = "onnxruntime";
-  if (on_device) {
+  if (gives_spans_ && !kernel.span.span_kind) {
+    kernel.span = {name_of(launch != nullptr ? model::SpanKind::device : model::SpanKind::op)};
+  }
+  if (launch != nullptr) {
     kernel.scope = "device";
     kernel.engine = "gpu";
-    kernel.impl = kernel_names_[launches_[execution.launch].longest];
+    kernel.impl = kernel_names_[launch->longest];
     if (execution.node == no_id) {
       kernel.op = model::op::unattributed;
       kernel.name = kernel.impl;
@@ -180,25 +206,59 @@ NodeKernel Profile::kernel_of(const Execution& execution, bool on_device,
   return kernel;
 }
 
+// The longest carries the node's work, so that it counts once.
+Id Profile::main_launch(const Execution& execution) const {
+  Id main = execution.first_launch;
+  for (Id id = main; id != no_id; id = launches_[id].next) {
+    if (launches_[id].longest_ns > launches_[main].longest_ns) main = id;
+  }
+  return main;
+}
+
 void Profile::emit(const trace::Ending& ending, NodeRecords& records) {
   subtract_nested_nodes();
   sort_runs();
-  trace::RecordWriter writer(records);
+  const std::vector<std::string> tracks = threads_.tracks();
+  RecordWriter writer(records);
   std::int64_t unfinished = 0;
-  for (const Execution& execution : executions_) {
+  std::vector<Id> span_of(gives_spans_ ? executions_.size() : 0, no_id);
+  Id spans = 0;
+  for (Id index = 0; index < executions_.size(); ++index) {
+    const Execution& execution = executions_[index];
     const bool finished = is_finished(execution);
     unfinished += finished ? 0 : 1;
     if (!finished && !keeps_unfinished_) continue;
     if (execution.node != no_id) {
-      writer.add({execution.node, Id{finished}},
-                 [&] { return kernel_of(execution, false, ending); },
-                 {to_ms(execution.duration_ns), to_ms(execution.start_ns), execution.line});
+      const auto& [start_ns, end_ns] = execution.interval;
+      NodeCall call{{to_ms(execution.self_ns), to_ms(start_ns), execution.line},
+                    to_ms(end_ns - start_ns)};
+      if (gives_spans_) {
+        span_of[index] = spans++;
+        call.span = {start_ns, end_ns, tracks[execution.thread], ending.span_id(span_of[index]),
+                     ending.span_id(execution.parent != no_id ? span_of[execution.parent] : no_id)};
+      }
+      writer.add(
+          {execution.node, Id{finished}}, [&] { return kernel_of(execution, nullptr, ending); },
+          call);
     }
-    if (execution.launch != no_id) {
-      const Launch& launch = launches_[execution.launch];
-      writer.add({execution.node, Id{finished}, launch.longest},
-                 [&] { return kernel_of(execution, true, ending); },
-                 {to_ms(launch.duration_ns), to_ms(launch.start_ns), launch.line});
+    const Id main = main_launch(execution);
+    for (Id id = execution.first_launch; id != no_id; id = launches_[id].next) {
+      const Launch& launch = launches_[id];
+      NodeCall call{{to_ms(launch.duration_ns), to_ms(launch.start_ns), launch.line}};
+      if (gives_spans_) {
+        call.span = {launch.start_ns,
+                     launch.start_ns + launch.longest_ns,
+                     streams_[launch.stream],
+                     ending.span_id(spans++),
+                     std::nullopt,
+                     ending.span_id(span_of[index])};
+      }
+      const auto make = [&] {
+        NodeKernel kernel = kernel_of(execution, &launch, ending);
+        if (id != main) kernel.shape.clear();
+        return kernel;
+      };
+      writer.add({execution.node, Id{finished}, launch.longest, Id{id == main}}, make, call);
     }
   }
   remark(unfinished, records);

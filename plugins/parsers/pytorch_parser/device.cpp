@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 #include <vector>
+
+#include "common/timeline/intervals.hpp"
 
 namespace perfhost::pytorch {
 namespace {
@@ -29,48 +32,74 @@ class KernelWeights {
 };
 
 double busy_time_ns(const Events& events) {
-  std::map<std::int64_t, std::int64_t> busy_until;
-  double busy_ns = 0;
+  std::map<std::int64_t, timeline::Union> busy;
   for (const DeviceEvent& event : events.device) {
-    const std::int64_t device = events.streams[event.stream].device;
-    std::int64_t& until_ns = busy_until.try_emplace(device, event.start_ns).first->second;
-    const std::int64_t from_ns = std::max(until_ns, event.start_ns);
-    until_ns = std::max(until_ns, event.start_ns + event.duration_ns);
-    busy_ns += static_cast<double>(until_ns - from_ns);
+    busy[events.streams[event.stream].device].add(
+        {event.start_ns, event.start_ns + event.duration_ns});
   }
+  double busy_ns = 0;
+  for (const auto& [device, time] : busy) busy_ns += static_cast<double>(time.length_ns());
   return busy_ns;
 }
 
-void join_kernels(std::deque<DeviceCall>& kernels, const Events& events, const HostCalls& host) {
+/// Calls `keep(kernel)`, which gives its index from then on, for each kernel that is the first of
+/// its operator's call or is on another device. The others go to `merge(main, kernel, is_heavier)`.
+void group_by_owner(std::deque<DeviceCall>& kernels, const Events& events, const HostCalls& host,
+                    auto keep, auto merge) {
   KernelWeights weight;
   for (const DeviceCall& kernel : kernels) {
     if (kernel.owner == no_id) continue;
-    weight(host.calls[kernel.owner].work, kernel.name) += kernel.duration_ns;
+    weight(host.calls[kernel.owner].work, kernel.name) += static_cast<double>(kernel.duration_ns);
   }
-  std::vector<Id> first_of(host.calls.size(), no_id);
-  Id kept = 0;
-  for (DeviceCall kernel : kernels) {
-    if (kernel.owner != no_id && first_of[kernel.owner] != no_id) {
-      DeviceCall& call = kernels[first_of[kernel.owner]];
-      if (events.streams[call.stream].device == events.streams[kernel.stream].device) {
-        const Id work = host.calls[kernel.owner].work;
-        if (weight(work, kernel.name) > weight(work, call.name)) call.name = kernel.name;
-        call.duration_ns += kernel.duration_ns;
-        ++call.kernels;
-        continue;
-      }
-      call.is_whole = kernel.is_whole = false;
-    } else if (kernel.owner != no_id) {
-      first_of[kernel.owner] = kept;
+  std::vector<Id> main_of(host.calls.size(), no_id);
+  for (DeviceCall& kernel : kernels) {
+    if (kernel.owner == no_id) {
+      keep(kernel);
+    } else if (Id& main = main_of[kernel.owner]; main == no_id) {
+      main = keep(kernel);
+    } else if (events.streams[kernels[main].stream].device !=
+               events.streams[kernel.stream].device) {
+      kernels[main].carries_work = kernel.carries_work = false;
+      keep(kernel);
+    } else {
+      const Id work = host.calls[kernel.owner].work;
+      merge(main, kernel, weight(work, kernel.name) > weight(work, kernels[main].name));
     }
-    kernels[kept++] = kernel;
   }
+}
+
+void join_kernels(std::deque<DeviceCall>& kernels, const Events& events, const HostCalls& host) {
+  Id kept = 0;
+  const auto keep = [&](const DeviceCall& kernel) {
+    kernels[kept] = kernel;
+    return kept++;
+  };
+  group_by_owner(
+      kernels, events, host, keep, [&](Id main, const DeviceCall& kernel, bool is_heavier) {
+        DeviceCall& call = kernels[main];
+        if (is_heavier) call.name = kernel.name;
+        call.duration_ns = std::min(call.duration_ns + kernel.duration_ns, timeline::max_time_ns);
+        ++call.kernels;
+      });
   kernels.resize(kept);
+}
+
+/// Leaves the work of each operator's call with one of its kernels, so that it counts once.
+void choose_main_kernels(std::deque<DeviceCall>& kernels, const Events& events,
+                         const HostCalls& host) {
+  Id next = 0;
+  const auto keep = [&](const DeviceCall& /*kernel*/) { return next++; };
+  group_by_owner(kernels, events, host, keep, [&](Id& main, DeviceCall& kernel, bool is_heavier) {
+    kernel.carries_work = is_heavier && std::exchange(kernels[main].carries_work, false);
+    if (is_heavier) main = next;
+    ++next;
+  });
 }
 
 }  // namespace
 
-DeviceCalls attribute_device_events(Events& events, const HostCalls& host, bool joins) {
+DeviceCalls attribute_device_events(Events& events, const HostCalls& host,
+                                    Granularity granularity) {
   DeviceCalls result;
   if (events.device.empty()) return result;
   if (!std::ranges::is_sorted(events.device, {}, &DeviceEvent::start_ns)) {
@@ -81,12 +110,14 @@ DeviceCalls attribute_device_events(Events& events, const HostCalls& host, bool 
     const DeviceEvent& event = events.device.front();
     const auto duration_ns = static_cast<double>(event.duration_ns);
     const Id owner = owner_of(event, host);
-    result.calls.push_back(
-        {event.start_ns, duration_ns, event.line, owner, event.name, event.stream});
+    const Id launch = host.launches.find(event.correlation);
+    result.calls.push_back({event.start_ns, event.duration_ns, event.line, owner, event.name,
+                            event.stream, launch != no_id ? launch : owner});
     result.total_ns += duration_ns;
     if (owner == no_id) result.unattributed_ns += duration_ns;
   }
-  if (joins) join_kernels(result.calls, events, host);
+  if (granularity.joins_chains)
+    (granularity.gives_spans ? choose_main_kernels : join_kernels)(result.calls, events, host);
   return result;
 }
 

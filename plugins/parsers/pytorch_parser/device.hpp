@@ -12,13 +12,16 @@ namespace perfhost::pytorch {
 /// One kernel, or all that one operator's call launched on one device.
 struct DeviceCall {
   std::int64_t start_ns;
-  double duration_ns;
+  std::int64_t duration_ns;
   std::int64_t line;
   Id owner;  ///< among the host's calls, if known
   Id name;   ///< of the kernel that takes most of such calls' time
   Id stream;
+  Id launch;  ///< among the host's calls; only for spans
   Id kernels = 1;
-  bool is_whole = true;  ///< the operator ran on no other device
+  /// It is, or is the main kernel of, all that the operator ran: none of that was on another
+  /// device.
+  bool carries_work = true;
 };
 
 struct DeviceCalls {
@@ -28,7 +31,7 @@ struct DeviceCalls {
   double unattributed_ns = 0;
 };
 
-/// Empties `events.device`. If `joins`, the kernels of an operator's call become one call.
-DeviceCalls attribute_device_events(Events& events, const HostCalls& host, bool joins);
+/// Empties `events.device`.
+DeviceCalls attribute_device_events(Events& events, const HostCalls& host, Granularity granularity);
 
 }  // namespace perfhost::pytorch

@@ -7,16 +7,23 @@
 #include <optional>
 #include <string>
 
-#include "common/formats/chrome_trace/numbering.hpp"
+#include "common/base/interner.hpp"
+#include "common/formats/chrome_trace/threads.hpp"
+#include "common/timeline/launches.hpp"
 #include "operator.hpp"
 
 namespace perfhost::pytorch {
 
-using trace::Id;
-using trace::no_id;
+using timeline::no_correlation;
 
-/// Ids that tie events together start from 1.
-inline constexpr std::int64_t no_link = 0;
+/// What a record is.
+struct Granularity {
+  bool joins_chains = true;  ///< an operator and the wrappers around it are one record
+  bool gives_spans = false;
+
+  /// Whether annotations, calls of the runtime and single kernels are records too.
+  bool keeps_all() const { return gives_spans || !joins_chains; }
+};
 
 struct HostEvent {
   std::int64_t start_ns;
@@ -41,6 +48,7 @@ struct DeviceEvent {
 struct Stream {
   std::int64_t device;
   std::optional<std::int64_t> number;
+  std::string name;  ///< the number, or what the trace has in its place
 };
 
 struct Events {
@@ -49,11 +57,11 @@ struct Events {
   std::deque<HostEvent> host;
   std::deque<DeviceEvent> device;
 
-  trace::Numbered<Operator> operators;
-  trace::Numbered<Signature> signatures;
-  trace::Numbered<std::optional<std::int64_t>> threads;
-  trace::Numbered<Stream> streams;
-  trace::Numbered<std::string> kernel_names;
+  Interner<Operator> operators;
+  Interner<Signature> signatures;
+  trace::Threads threads;
+  Interner<Stream> streams;
+  Interner<std::string> kernel_names;
 
   std::map<std::int64_t, std::string> device_names;
   std::optional<std::int64_t> rank;

@@ -20,6 +20,7 @@ struct OpenEvent {
   Id owner = no_id;    ///< the call of the innermost operator
   Id counted = no_id;  ///< the call of the counted operator that it is within
   bool ends_chain = false;
+  std::int64_t correlation = no_correlation;  ///< of a call of the runtime
 };
 
 /// Counts the profiler's steps. Leaving the profiler closes a last one that holds nothing.
@@ -54,16 +55,19 @@ class StepCounter {
 
 class Nester {
  public:
-  Nester(const Events& events, bool joins)
-      : events_(events), joins_(joins), nests_(events.threads.size()), steps_(nests_.size()) {}
+  Nester(const Events& events, Granularity granularity)
+      : events_(events),
+        granularity_(granularity),
+        nests_(events.threads.size()),
+        steps_(nests_.size()) {}
 
   void add(const HostEvent& event) {
     const Operator& op = events_.operator_of(event.signature);
-    if (op.is_step) steps_.add_step(event);
-    if (op.role == Role::annotation && joins_) return;
+    if (op.is_step()) steps_.add_step(event);
+    if (is_mark(op.kind) && !granularity_.keeps_all()) return;
     // The runtime has a clock of its own, so its calls belong where they start.
     const std::int64_t slack_ns =
-        op.role == Role::runtime ? event.end_ns - event.start_ns : trace::rounding_ns;
+        op.role == Role::runtime ? event.end_ns - event.start_ns : timeline::rounding_ns;
     const auto open = [&](OpenEvent* parent) {
       OpenEvent top;
       OpenEvent& around = parent != nullptr ? *parent : top;
@@ -82,12 +86,13 @@ class Nester {
     }
     result_.by_correlation.sort();
     result_.by_external_id.sort();
+    result_.launches.sort();
     result_.steps = steps_.count();
     return std::move(result_);
   }
 
  private:
-  using Nest = trace::Nest<OpenEvent>;
+  using Nest = timeline::Nest<OpenEvent>;
 
   struct Closer {
     void operator()(const OpenEvent& event, std::int64_t self_ns) const {
@@ -96,10 +101,10 @@ class Nester {
     HostCalls& result;
   };
 
-  Id start_call(const HostEvent& event, Id caller) {
+  Id start_call(const HostEvent& event, const OpenEvent& parent) {
     result_.calls.push_back({event.start_ns, 0, event.end_ns - event.start_ns, event.line,
-                             event.thread, caller, event.signature, event.signature,
-                             event.signature});
+                             event.thread, parent.owner, parent.call, event.signature,
+                             event.signature, event.signature});
     return static_cast<Id>(result_.calls.size() - 1);
   }
 
@@ -108,7 +113,14 @@ class Nester {
       result_.calls[parent.owner].launches = true;
       result_.by_correlation.add(event.link, parent.owner);
     }
-    return {joins_ ? parent.call : start_call(event, parent.owner), parent.owner, parent.counted};
+    OpenEvent open{granularity_.keeps_all() ? start_call(event, parent) : parent.call, parent.owner,
+                   parent.counted};
+    if (op.role != Role::runtime) return open;
+    open.correlation = event.link;
+    // The driver's calls have the correlation of the runtime's call around them.
+    if (granularity_.gives_spans && event.link != parent.correlation)
+      result_.launches.add(event.link, open.call);
+    return open;
   }
 
   OpenEvent open_operator(const HostEvent& event, const Operator& op, OpenEvent& parent) {
@@ -116,15 +128,15 @@ class Nester {
       result_.outside_steps_ns += static_cast<double>(event.end_ns - event.start_ns);
     }
     OpenEvent open{.counted = parent.counted};
-    if (joins_ && parent.ends_chain &&
+    if (granularity_.joins_chains && parent.ends_chain &&
         op.is_like(events_.operator_of(result_.calls[parent.call].inner))) {
       open.call = parent.call;
       extend_chain(result_.calls[open.call], event.signature);
       open.ends_chain = std::exchange(parent.ends_chain, false);
-    } else if (joins_ && op.computes && parent.counted != no_id) {
+    } else if (granularity_.joins_chains && op.computes && parent.counted != no_id) {
       open.call = parent.counted;
     } else {
-      open.call = start_call(event, parent.owner);
+      open.call = start_call(event, parent);
       open.ends_chain = true;
     }
     open.owner = open.call;
@@ -143,7 +155,7 @@ class Nester {
   }
 
   const Events& events_;
-  bool joins_;
+  Granularity granularity_;
   std::vector<Nest> nests_;
   StepCounter steps_;
   HostCalls result_;
@@ -151,20 +163,7 @@ class Nester {
 
 }  // namespace
 
-void Links::sort() {
-  if (!std::ranges::is_sorted(entries_, {}, &Entry::link)) {
-    std::ranges::sort(entries_, {}, &Entry::link);
-  }
-}
-
-Id Links::find(std::int64_t link) const {
-  const auto found = std::ranges::equal_range(entries_, link, {}, &Entry::link);
-  if (found.empty() || found.size() > most_sharing) return no_id;
-  const auto is_same = [&](const Entry& entry) { return entry.call == found.front().call; };
-  return std::ranges::all_of(found, is_same) ? found.front().call : no_id;
-}
-
-HostCalls nest_host_events(Events& events, bool joins) {
+HostCalls nest_host_events(Events& events, Granularity granularity) {
   // Of events with equal times, the outer has the lower id; old versions write it last.
   const auto is_before = [&](const HostEvent& a, const HostEvent& b) {
     if (a.start_ns != b.start_ns) [[likely]]
@@ -178,7 +177,7 @@ HostCalls nest_host_events(Events& events, bool joins) {
   if (!std::ranges::is_sorted(events.host, is_before)) {
     std::ranges::stable_sort(events.host, is_before);
   }
-  Nester nester(events, joins);
+  Nester nester(events, granularity);
   for (; !events.host.empty(); events.host.pop_front()) nester.add(events.host.front());
   return std::move(nester).finish();
 }

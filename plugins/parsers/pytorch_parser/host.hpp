@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <vector>
 
 #include "events.hpp"
 
@@ -19,6 +18,7 @@ struct HostCall {
   std::int64_t line;
   Id thread;
   Id caller;  ///< the operator's call around it, if any
+  Id parent;  ///< the innermost call around it, of any kind
   // Signatures: of the outermost event, of the innermost, and of the one that tells the work.
   Id outer;
   Id inner;
@@ -27,37 +27,16 @@ struct HostCall {
   bool delegates = false;  ///< other calls within it do convolutions, products or attention
 };
 
-/// Finds the call that an id belongs to.
-class Links {
- public:
-  void add(std::int64_t link, Id call) {
-    if (link != no_link) entries_.push_back({link, call});
-  }
-  /// Call it between the last add() and the first find().
-  void sort();
-  /// no_id if there is none, or if calls share the id, as in traces that were merged.
-  Id find(std::int64_t link) const;
-
- private:
-  static constexpr std::size_t most_sharing =
-      8;  // a call of the runtime, and its own of the driver
-
-  struct Entry {
-    std::int64_t link;
-    Id call;
-  };
-  std::vector<Entry> entries_;
-};
-
 struct HostCalls {
-  std::deque<HostCall> calls;  ///< by their starts
-  Links by_correlation;
-  Links by_external_id;
+  std::deque<HostCall> calls;            ///< by their starts
+  timeline::LaunchIndex by_correlation;  ///< the operator around a call of the runtime
+  timeline::LaunchIndex by_external_id;
+  timeline::LaunchIndex launches;     ///< that call itself; only for spans
   std::optional<std::int64_t> steps;  ///< profiler steps in which an operator ran
   double outside_steps_ns = 0;        ///< of operators
 };
 
-/// Empties `events.host`. If `joins`, gives operations only; else a call for each event.
-HostCalls nest_host_events(Events& events, bool joins);
+/// Empties `events.host`.
+HostCalls nest_host_events(Events& events, Granularity granularity);
 
 }  // namespace perfhost::pytorch

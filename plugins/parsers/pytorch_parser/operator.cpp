@@ -34,14 +34,35 @@ std::string_view direction_named(std::string_view name, std::string_view op) {
   return has_two ? "forward" : "";
 }
 
+/// A copy without `Async` in its name returns only when the device has done it.
+model::SpanKind kind_of_runtime_call(std::string_view name) {
+  const bool copies = contains(name, "Memcpy");
+  if (contains(name, "Synchronize") || (copies && !contains(name, "Async")))
+    return model::SpanKind::sync;
+  const bool launches = copies || contains(name, "Launch") || contains(name, "Memset");
+  return launches ? model::SpanKind::launch : model::SpanKind::op;
+}
+
 }  // namespace
 
 Operator::Operator(std::string_view event_name, Role event_role)
-    : name(event_name), role(event_role), is_step(name.starts_with("ProfilerStep#")) {
-  if (role != Role::op) {
-    op = role == Role::runtime ? "runtime" : "annotation";
-    if (is_step) name = "ProfilerStep*";  // as PyTorch's table has it
-    return;
+    : name(event_name), role(event_role) {
+  switch (role) {
+    case Role::op: break;
+    case Role::annotation:
+      op = "annotation";
+      kind =
+          name.starts_with("ProfilerStep#") ? model::SpanKind::step : model::SpanKind::annotation;
+      return;
+    case Role::module:
+      op = "module";
+      kind = model::SpanKind::module;
+      name.erase(0, module_prefix.size());
+      return;
+    case Role::runtime:
+      op = "runtime";
+      kind = kind_of_runtime_call(name);
+      return;
   }
   op = op_named(name);
   direction = direction_named(name, op);

@@ -18,6 +18,8 @@ struct TraceParser : trace::Parser<Profile> {
       "`unattributed`.\n"
       "- Shapes need `record_shapes=True`, and are given where the work was done: on the device "
       "record if there is one.\n"
+      "- With `spans`, each kernel, launch, annotation, module and step is a record too. The shape "
+      "is on the main kernel of an operation.\n"
       "- `iterations` counts the profiler's steps.\n"
       "- An event that is not valid JSON is left out and counted. Of the metadata, only the "
       "devices' names and the rank are read."};

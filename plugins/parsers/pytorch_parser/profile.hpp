@@ -25,17 +25,22 @@ class Profile {
 
   struct Options {
     std::string level = "operator";
+    bool spans = false;
     void declare(auto& option) {
       option("level", level,
              "`operator` gives one record for an operation and the wrappers around it; `self` "
              "gives one for each event, as PyTorch's own table counts them, and no shapes")
           .choices({"operator", "self"});
+      option("spans", spans, model::spans_help);
     }
   };
 
   static constexpr trace::Keys keys{argument_keys, metadata_keys};
 
-  explicit Profile(const Options& options) : joins_(options.level == "operator") {}
+  explicit Profile(const Options& options)
+      : granularity_{options.level == "operator", options.spans} {}
+
+  trace::Threads& threads() { return events_.threads; }
 
   void add(const trace::Event& event, OperatorRecords& records);
   void add_metadata(std::string_view key, const trace::Json& value);
@@ -47,7 +52,7 @@ class Profile {
   Id signature_of(const trace::Event& event, Role role);
   static std::int64_t external_id_of(const trace::Event& event);
 
-  bool joins_;
+  Granularity granularity_;
   Events events_;
   bool lacks_values_ = false;
 };

@@ -4,15 +4,18 @@
 
 #include <perfhost/model/data_types.hpp>
 #include <perfhost/model/operations.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/transform.hpp>
 #include <set>
 
+#include "common/base/record_writer.hpp"
 #include "device.hpp"
 #include "host.hpp"
 
 namespace perfhost::pytorch {
 namespace {
 
-using trace::to_ms;
+using timeline::to_ms;
 
 /// Of a total, the part that is worth a remark.
 constexpr double notable_share = 0.05;
@@ -24,13 +27,14 @@ bool runs_in_tf32(std::string_view kernel) {
 
 class Report {
  public:
-  Report(Events& events, bool joins, const trace::Ending& ending, OperatorRecords& records)
+  Report(Events& events, Granularity granularity, const trace::Ending& ending,
+         OperatorRecords& records)
       : events_(events),
-        joins_(joins),
+        granularity_(granularity),
         ending_(ending),
         records_(records),
-        host_(nest_host_events(events, joins)),
-        device_(attribute_device_events(events, host_, joins)) {
+        host_(nest_host_events(events, granularity)),
+        device_(attribute_device_events(events, host_, granularity)) {
     for (Id stream = 0; stream < events.streams.size(); ++stream) {
       devices_.insert(events.streams[stream].device);
     }
@@ -43,8 +47,9 @@ class Report {
   }
 
   void add_host_records() const {
-    trace::RecordWriter writer(records_);
-    for (const HostCall& call : host_.calls) {
+    const std::vector<std::string> tracks = events_.threads.tracks();
+    RecordWriter writer(records_);
+    for (std::size_t index = 0; const HostCall& call : host_.calls) {
       // Launching a convolution is not doing it.
       const bool has_work = does_its_work(call) && !call.launches;
       const auto make = [&] {
@@ -53,30 +58,45 @@ class Report {
         if (!lacks_kernels_) kernel.engine = "cpu";
         if (events_.operator_of(call.outer).is_view)
           kernel.category = name_of(model::Category::overhead);
+        if (granularity_.gives_spans) kernel.span = {name_of(events_.operator_of(call.outer).kind)};
         return kernel;
       };
+      model::SpanCall span;
+      if (granularity_.gives_spans) {
+        span = {call.start_ns, call.start_ns + call.inclusive_ns, tracks[call.thread],
+                ending_.span_id(index++), ending_.span_id(call.parent)};
+      }
       writer.add({call.outer, call.inner, call.work, Id{has_work}}, make,
                  {{to_ms(call.self_ns), to_ms(call.start_ns), call.line},
                   to_ms(call.inclusive_ns),
                   std::nullopt,
-                  events_.threads[call.thread]});
+                  events_.threads.number(call.thread),
+                  span});
     }
   }
 
   void add_device_records() const {
     const HostCall nobody{.outer = no_id, .inner = no_id, .work = no_id};
-    trace::RecordWriter writer(records_);
-    for (const DeviceCall& call : device_.calls) {
+    const std::vector<std::string> tracks = stream_tracks();
+    RecordWriter writer(records_);
+    for (std::size_t index = host_.calls.size(); const DeviceCall& call : device_.calls) {
       const HostCall& owner = call.owner != no_id ? host_.calls[call.owner] : nobody;
-      const bool has_work = call.owner != no_id && call.is_whole && does_its_work(owner);
+      const bool has_work = call.owner != no_id && call.carries_work && does_its_work(owner);
       const auto make = [&] {
         return on_device(call.owner != no_id ? describe(owner, has_work) : unattributed(), call);
       };
+      model::SpanCall span;
+      if (granularity_.gives_spans) {
+        span = {call.start_ns,       call.start_ns + call.duration_ns,
+                tracks[call.stream], ending_.span_id(index++),
+                std::nullopt,        ending_.span_id(call.launch)};
+      }
       writer.add({owner.outer, owner.inner, owner.work, Id{has_work}, call.name, call.stream}, make,
                  {{to_ms(call.duration_ns), to_ms(call.start_ns), call.line},
                   std::nullopt,
                   call.kernels,
-                  events_.streams[call.stream].number});
+                  events_.streams[call.stream].number,
+                  span});
     }
   }
 
@@ -106,7 +126,10 @@ class Report {
                     "overlap");
     }
     double host_ns = 0;
-    for (const HostCall& call : host_.calls) host_ns += static_cast<double>(call.self_ns);
+    for (const HostCall& call : host_.calls) {
+      if (!is_mark(events_.operator_of(call.outer).kind))
+        host_ns += static_cast<double>(call.self_ns);
+    }
     if (host_.steps && host_.outside_steps_ns > notable_share * host_ns) {
       records_.warn_at(0, fmt::format("{:.0f}% of the operators' time is outside the profiler's "
                                       "steps, and makes the time per iteration too high",
@@ -115,8 +138,17 @@ class Report {
   }
 
  private:
+  std::vector<std::string> stream_tracks() const {
+    const auto track_of = [&](const Stream& stream) {
+      return devices_.size() == 1 ? fmt::format("stream {}", stream.name)
+                                  : fmt::format("device {} stream {}", stream.device, stream.name);
+    };
+    return events_.streams | ranges::views::transform(track_of) | ranges::to_vector;
+  }
+
   bool does_its_work(const HostCall& call) const {
-    return joins_ && (!call.delegates || events_.operator_of(call.work).is_counted());
+    return granularity_.joins_chains &&
+           (!call.delegates || events_.operator_of(call.work).is_counted());
   }
 
   OperatorKernel common() const {
@@ -141,6 +173,9 @@ class Report {
     kernel.op = work.is_transposed ? model::op::deconvolution : outer.op;
     kernel.name = outer.name;
     kernel.native_op = events_.operator_of(call.inner).name;
+    // PyTorch's own table has all steps in one row.
+    if (outer.is_step() && !granularity_.gives_spans)
+      kernel.name = kernel.native_op = "ProfilerStep*";
     kernel.direction = work.direction.empty() ? signature.op->direction : work.direction;
     kernel.input_dims = signature.input_dims;
     kernel.dtype = model::dtype_class(work.src_dtype);
@@ -157,17 +192,18 @@ class Report {
     kernel.scope =
         ending_.scope(devices_.size() == 1 ? "device" : fmt::format("device {}", device));
     kernel.engine = "gpu";
+    if (granularity_.gives_spans) kernel.span = {name_of(model::SpanKind::device)};
     if (const auto named = events_.device_names.find(device); named != events_.device_names.end()) {
       kernel.device_name = named->second;
     }
     kernel.impl = events_.kernel_names[call.name];
-    if (call.owner == no_id || !joins_) kernel.name = kernel.impl;
+    if (call.owner == no_id || !granularity_.joins_chains) kernel.name = kernel.impl;
     if (kernel.dtype == "f32" && runs_in_tf32(kernel.impl)) kernel.dtype = "tf32";
     return kernel;
   }
 
   const Events& events_;
-  bool joins_;
+  Granularity granularity_;
   const trace::Ending& ending_;
   OperatorRecords& records_;
   HostCalls host_;
@@ -178,8 +214,9 @@ class Report {
 
 }  // namespace
 
-void report(Events& events, bool joins, const trace::Ending& ending, OperatorRecords& records) {
-  const Report trace(events, joins, ending, records);
+void report(Events& events, Granularity granularity, const trace::Ending& ending,
+            OperatorRecords& records) {
+  const Report trace(events, granularity, ending, records);
   trace.add_device_records();
   trace.add_host_records();
   trace.remark();

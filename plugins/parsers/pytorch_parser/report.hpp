@@ -16,6 +16,7 @@ struct OperatorKernel : Kernel {
   std::string aux;
   std::optional<std::int64_t> rank;
   std::string_view category;
+  model::SpanKernel span;
 
   void declare(auto& column) {
     Kernel::declare(column);
@@ -24,6 +25,7 @@ struct OperatorKernel : Kernel {
     column("aux", aux, "`causal` for attention that is");
     column("rank", rank);
     column("category", category);
+    span.declare(column);
   }
 };
 
@@ -31,6 +33,7 @@ struct OperatorCall : Call {
   std::optional<double> inclusive_ms;
   std::optional<double> kernels;
   std::optional<std::int64_t> thread;
+  model::SpanCall span;
 
   void declare(auto& column) {
     Call::declare(column);
@@ -38,12 +41,14 @@ struct OperatorCall : Call {
            Fold::mean);
     column("kernels", kernels, "kernels, copies and fills in one call on the device", Fold::mean);
     column("thread", thread, "the host's thread, or the device's stream");
+    span.declare(column);
   }
 };
 
 using OperatorRecords = Records<OperatorKernel, OperatorCall>;
 
-/// Uses up the events. If `joins`, a record is an operation, and else an event.
-void report(Events& events, bool joins, const trace::Ending& ending, OperatorRecords& records);
+/// Uses up the events.
+void report(Events& events, Granularity granularity, const trace::Ending& ending,
+            OperatorRecords& records);
 
 }  // namespace perfhost::pytorch

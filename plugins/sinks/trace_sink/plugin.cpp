@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <perfhost/sink.hpp>
 
+#include "common/base/interner.hpp"
 #include "common/base/text.hpp"
 #include "common/present/chosen.hpp"
 #include "common/present/json.hpp"
+#include "common/timeline/lanes.hpp"
+#include "common/timeline/nesting.hpp"
+#include "common/timeline/spans.hpp"
 
 namespace perfhost {
 namespace {
@@ -47,53 +50,54 @@ struct Slice {
   }
 };
 
-/// Whole nanoseconds, so that a slice ends exactly where the next one starts.
-double to_ns(double ms) { return std::round(ms * 1e6); }
-
-/// The slices of one source, scope and event. Viewers refuse slices that partly overlap on one
-/// track, so concurrent calls are spread over lanes.
+/// The slices of one source, scope and event, on the threads that a viewer shows for them.
 class Process {
  public:
-  struct Place {
-    std::size_t lane = 0;  ///< 0 is for calls without a timestamp
-    double start_ns = 0;
-    bool opens_lane = false;
+  struct Placement {
+    std::size_t thread = 0;  ///< 0 is for calls without a timestamp
+    std::int64_t start_ns = 0;
+    bool opens_thread = false;
   };
 
   explicit Process(std::size_t id) : id_(id) {}
   std::size_t id() const { return id_; }
 
-  Place append(double length_ns) {
-    const Place place{0, untimed_end_.value_or(0), !untimed_end_};
-    untimed_end_ = place.start_ns + length_ns;
-    return place;
+  Placement append(std::int64_t length_ns) {
+    const Placement placement{0, untimed_end_ns_.value_or(0), !untimed_end_ns_};
+    untimed_end_ns_ = std::min(placement.start_ns + length_ns, timeline::max_time_ns);
+    return placement;
   }
 
-  Place insert(double start_ns, double length_ns) {
-    auto lane = std::ranges::find_if(ends_, [&](double end) { return end <= start_ns + slack_ns; });
-    const bool opens_lane = lane == ends_.end() && ends_.size() < most_lanes;
-    if (opens_lane) lane = ends_.insert(lane, start_ns);
-    if (lane == ends_.end()) lane = std::ranges::min_element(ends_);
-    if (*lane <= start_ns + slack_ns) start_ns = std::max(start_ns, *lane);
-    *lane = start_ns + length_ns;
-    return {static_cast<std::size_t>(lane - ends_.begin()) + 1, start_ns, opens_lane};
+  /// Spans nest on their track. Other calls do not, and their logs round them to microseconds.
+  Placement insert(const timeline::Span& span) {
+    const auto rules = span.is_flat ? timeline::Lanes::Rules{.slack_ns = timeline::rounding_ns}
+                                    : timeline::Lanes::Rules{.may_nest = true};
+    Track& track = tracks_[tracks_.intern({key_bytes(span.is_flat), span.track},
+                                          [&] { return Track{timeline::Lanes(rules)}; })];
+    const auto [lane, start_ns] = track.lanes.place(span.interval);
+    const bool is_new = lane == track.threads.size();
+    if (is_new) track.threads.push_back(++threads_);
+    return {track.threads[lane], start_ns, is_new};
   }
 
  private:
-  static constexpr double slack_ns = 1000;  // logs round their timestamps by up to this
-  static constexpr std::size_t most_lanes = 256;
+  struct Track {
+    timeline::Lanes lanes;
+    std::vector<std::size_t> threads;  // one for each lane
+  };
 
   std::size_t id_;
-  std::optional<double> untimed_end_;
-  std::vector<double> ends_;
+  std::optional<std::int64_t> untimed_end_ns_;
+  Interner<Track> tracks_;
+  std::size_t threads_ = 0;
 };
 
 class TraceSink {
  public:
   static constexpr About about{"trace_sink", "Writes a Chrome trace, which Perfetto opens", R"(
 Each record with a time is a slice, named by its `name` or else its `op`, with the `columns` that
-are not null as its arguments. Each source, scope and event is a process, and calls that overlap get
-tracks of their own.
+are not null as its arguments. Each source, scope and event is a process. Spans keep their `track`, on
+which they nest, and other calls that overlap get tracks of their own.
 
 Records without `start_ms` are laid end to end, on a track whose name says so. One that stands for
 many calls lasts as long as they do in one iteration. Viewers hold a trace in memory, so only the
@@ -114,6 +118,7 @@ first `limit` slices are written, with a warning if there are more.)"};
       : stage_(binder.stage()),
         out_(stage_.output(options.path)),
         reader_(binder.reader<Slice>()),
+        spans_(binder),
         arguments_(exporting::choose_columns(binder, options.columns)),
         limit_(options.limit) {
     if (limit_ < 0) throw OptionError("limit", "limit cannot be negative; 0 writes all slices");
@@ -121,13 +126,14 @@ first `limit` slices are written, with a warning if there are more.)"};
 
   void consume(const Batch& batch) {
     const auto slices = reader_.rows(batch);
+    const auto spans = spans_.rows(batch);
     Slice slice;
     for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (!slices.read(row, slice) || slice.time_ms < 0 ||
-          !std::isfinite(to_ns(slice.length_ms()) + to_ns(slice.start_ms.value_or(0)))) {
+      const auto span = slices.read(row, slice) ? span_of(slice, spans[row]) : std::nullopt;
+      if (!span) {
         ++untimed_;
       } else if (++slices_ <= limit_ || limit_ == 0) {
-        write_slice(slice);
+        write_slice(slice, *span);
         write_arguments(batch, row);
       }
     }
@@ -151,20 +157,31 @@ first `limit` slices are written, with a warning if there are more.)"};
  private:
   static constexpr std::string_view opening = R"({"traceEvents":[)";
 
-  void write_slice(const Slice& slice) {
+  /// A record that is no span takes its own time, from its start or else from 0.
+  static std::optional<timeline::Span> span_of(const Slice& slice,
+                                               const std::optional<timeline::Span>& given) {
+    if (given && !given->is_flat) return given;
+    const auto interval = timeline::interval_of(slice.start_ms.value_or(0), slice.length_ms());
+    return interval ? std::optional(timeline::Span{*interval, true}) : std::nullopt;
+  }
+
+  void write_slice(const Slice& slice, const timeline::Span& span) {
     Process& process = process_of(slice);
-    const double length_ns = to_ns(slice.length_ms());
-    const Process::Place place = slice.start_ms
-                                     ? process.insert(to_ns(since_origin(slice)), length_ns)
-                                     : process.append(length_ns);
-    if (place.opens_lane) {
-      write_name("thread_name", process, place.lane, place.lane == 0 ? end_to_end : "calls");
+    const std::int64_t length_ns = span.interval.length_ns();
+    const bool has_start = !span.is_flat || slice.start_ms;
+    auto [thread, start_ns, opens_thread] =
+        has_start ? process.insert(span) : process.append(length_ns);
+    if (has_start) start_ns -= origin_of(slice, start_ns);
+    if (opens_thread) {
+      const std::string_view track = span.track.empty() ? "calls" : span.track;
+      write_name("thread_name", process, thread, has_start ? track : end_to_end);
     }
-    laid_end_to_end_ = laid_end_to_end_ || !slice.start_ms;
-    begin_event('X', slice.name.value_or(slice.op.value_or("call")), process, place.lane);
+    laid_end_to_end_ = laid_end_to_end_ || !has_start;
+    begin_event('X', slice.name.value_or(slice.op.value_or("call")), process, thread);
     append_json_key(out_.buffer(), "cat");
     append_json_text(out_.buffer(), slice.op.value_or("call"));
-    out_ << ",\"ts\":" << place.start_ns / 1000 << ",\"dur\":" << length_ns / 1000;
+    out_ << ",\"ts\":" << static_cast<double>(start_ns) / 1000
+         << ",\"dur\":" << static_cast<double>(length_ns) / 1000;
   }
 
   void write_arguments(const Batch& batch, std::size_t row) {
@@ -178,52 +195,55 @@ first `limit` slices are written, with a warning if there are more.)"};
     out_ << "}}";
   }
 
-  /// A double cannot hold the nanoseconds since 1970, and viewers drop negative times. So a
+  /// A viewer's doubles cannot hold the nanoseconds since 1970, and it drops negative times. So a
   /// source's clock starts on an hour before its first call; sources that ran together share that
   /// start.
-  double since_origin(const Slice& slice) {
-    constexpr double hour_ms = 3.6e6;
-    const double start_ms = *slice.start_ms;
-    const double own = std::max(std::floor(start_ms / hour_ms) - 1, 0.0) * hour_ms;
-    if (!first_origin_) first_origin_ = own;
-    const bool together = start_ms >= *first_origin_ && std::fabs(own - *first_origin_) <= hour_ms;
-    const std::string source(slice.source.value_or(""));
-    return start_ms - origins_.try_emplace(source, together ? *first_origin_ : own).first->second;
+  std::int64_t origin_of(const Slice& slice, std::int64_t start_ns) {
+    constexpr std::int64_t hour_ns = 3'600'000'000'000;
+    return origins_[origins_.intern(slice.source.value_or(""), [&] {
+      const std::int64_t own = std::max<std::int64_t>((start_ns / hour_ns) - 1, 0) * hour_ns;
+      const bool ran_together =
+          !origins_.empty() && start_ns >= origins_[0] && std::abs(own - origins_[0]) <= hour_ns;
+      return ran_together ? origins_[0] : own;
+    })];
   }
 
   Process& process_of(const Slice& slice) {
     std::string name(slice.source.value_or("records"));
     if (slice.scope) name.append(": ").append(*slice.scope);
     if (slice.event.value_or("exec") != "exec") name.append(": ").append(*slice.event);
-    const auto [entry, is_new] = processes_.try_emplace(name, processes_.size() + 1);
-    if (is_new) write_name("process_name", entry->second, 0, name);
-    return entry->second;
+    return processes_[processes_.intern(name, [&] {
+      Process process(processes_.size() + 1);
+      write_name("process_name", process, 0, name);
+      return process;
+    })];
   }
 
-  void write_name(std::string_view kind, const Process& process, std::size_t lane,
+  void write_name(std::string_view kind, const Process& process, std::size_t number,
                   std::string_view name) {
-    begin_event('M', kind, process, lane);
+    begin_event('M', kind, process, number);
     out_ << R"(,"args":{"name":)";
     append_json_text(out_.buffer(), name);
     out_ << "}}";
   }
 
-  void begin_event(char phase, std::string_view name, const Process& process, std::size_t lane) {
+  void begin_event(char phase, std::string_view name, const Process& process, std::size_t number) {
     out_ << (std::exchange(has_events_, true) ? "," : opening) << "\n{\"name\":";
     append_json_text(out_.buffer(), name);
     // Perfetto takes equal thread ids for one thread, whatever their process.
-    const std::size_t thread = (process.id() * 1000) + lane;
+    const std::size_t thread =
+        (process.id() * 1000) + (number % 1000) + (number / 1000 * 100'000'000);
     out_ << R"(,"ph":")" << phase << R"(","pid":)" << process.id() << ",\"tid\":" << thread;
   }
 
   Stage& stage_;
   Output& out_;
   Reader<Slice> reader_;
+  timeline::SpanReader spans_;
   std::vector<exporting::Chosen> arguments_;
   std::int64_t limit_;
-  std::map<std::string, Process> processes_;
-  std::map<std::string, double> origins_;
-  std::optional<double> first_origin_;
+  Interner<Process> processes_;
+  Interner<std::int64_t> origins_;  // of each source
   std::int64_t slices_ = 0;
   std::int64_t untimed_ = 0;
   bool has_events_ = false;

@@ -59,7 +59,7 @@ stays silent.)"};
         stage_(binder.stage()),
         profiler_(binder, 0, profile::Profiler::Samples::drop,
                   {"operation", "message", "location"}),
-        reader_(profile::lenient_reader<Details>(binder, 0)) {
+        reader_(lenient_reader<Details>(binder, 0)) {
     std::vector<std::string> names;
     for (const Rule& rule : rules) names.emplace_back(rule.name);
     for (const std::string& name : options.skip) {

@@ -17,20 +17,18 @@ bool is_described(const KernelFacts& kernel) {
 
 }  // namespace
 
-void WallClock::add(double start_ms, double time_ms, bool is_steady) {
-  if (!is_steady) {
-    if (first_ms_ && start_ms >= last_ms_) others_since_steady_ms_ += time_ms;
-    return;
-  }
-  last_ms_ = std::max(first_ms_ ? last_ms_ : start_ms, start_ms + time_ms);
-  first_ms_ = std::min(first_ms_.value_or(start_ms), start_ms);
-  busy_ms_ += time_ms;
-  others_ms_ += std::exchange(others_since_steady_ms_, 0);
+void WallClock::add(timeline::Interval call, bool is_steady) {
+  if (!is_steady) return others_.add(call);
+  const auto [start_ns, end_ns] = extent_.value_or(call);
+  extent_ = {std::min(start_ns, call.start_ns), std::max(end_ns, call.end_ns)};
+  steady_.add(call);
 }
 
 std::optional<double> WallClock::elapsed_ms() const {
-  const double elapsed = first_ms_ ? last_ms_ - *first_ms_ - others_ms_ : 0;
-  return elapsed > 0 ? std::optional(elapsed) : std::nullopt;
+  if (!extent_) return std::nullopt;
+  const std::int64_t elapsed_ns =
+      extent_->length_ns() - others_.length_outside_ns(steady_, *extent_);
+  return elapsed_ns > 0 ? std::optional(timeline::to_ms(elapsed_ns)) : std::nullopt;
 }
 
 void Part::settle(const Options& options, const Reporter& reporter) {
@@ -81,16 +79,12 @@ std::optional<std::int64_t> Part::steady_iterations() const {
   return has_iterations() ? schedule_.iterations - warmup_ : stated_iterations;
 }
 
-std::optional<double> Part::wall_ms() const {
-  const auto elapsed = clock.elapsed_ms();
-  if (!elapsed || !has_iterations()) return std::nullopt;
-  return *elapsed / static_cast<double>(*steady_iterations());
-}
-
-std::optional<double> Part::coverage_pct() const {
-  const auto elapsed = clock.elapsed_ms();
-  if (!elapsed) return std::nullopt;
-  return 100 * clock.busy_ms() / *elapsed;
+void Part::stop_clock() {
+  const WallClock stopped = std::exchange(clock, {});
+  const auto elapsed = stopped.elapsed_ms();
+  if (!elapsed) return;
+  coverage_pct_ = 100 * stopped.busy_ms() / *elapsed;
+  if (has_iterations()) wall_ms_ = *elapsed / static_cast<double>(*steady_iterations());
 }
 
 std::string Part::summary(const Options& options) const {
@@ -126,8 +120,7 @@ std::string Part::summary(const Options& options) const {
     if (!others.empty()) clauses.push_back("set aside " + others);
   }
   if (const auto coverage = coverage_pct()) {
-    clauses.push_back(fmt::format("the records cover {:.0f}% of the wall time{}", *coverage,
-                                  *coverage > 101 ? ", so some overlap" : ""));
+    clauses.push_back(fmt::format("the records cover {:.0f}% of the wall time", *coverage));
   }
   return name + ": " + profile::joined(clauses, "; ");
 }

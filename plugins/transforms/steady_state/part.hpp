@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/timeline/intervals.hpp"
 #include "labelling.hpp"
 #include "schedule.hpp"
 
@@ -34,18 +35,17 @@ struct Options {
 /// Compares the time of the steady calls with the time that passed.
 class WallClock {
  public:
-  void add(double start_ms, double time_ms, bool is_steady);
+  void add(timeline::Interval call, bool is_steady);
 
   /// From the first steady call to the end of the last, less the other calls between them.
   std::optional<double> elapsed_ms() const;
-  double busy_ms() const { return busy_ms_; }
+  /// In which at least one steady call ran.
+  double busy_ms() const { return timeline::to_ms(steady_.length_ns()); }
 
  private:
-  std::optional<double> first_ms_;
-  double last_ms_ = 0;
-  double busy_ms_ = 0;
-  double others_ms_ = 0;
-  double others_since_steady_ms_ = 0;
+  std::optional<timeline::Interval> extent_;  // of the steady calls
+  timeline::Union steady_;
+  timeline::Union others_;
 };
 
 class Part {
@@ -72,8 +72,10 @@ class Part {
   }
 
   std::optional<std::int64_t> steady_iterations() const;
-  std::optional<double> wall_ms() const;
-  std::optional<double> coverage_pct() const;
+  /// Once the clock has all calls: sets the two below, and lets go of the calls' times.
+  void stop_clock();
+  std::optional<double> wall_ms() const { return wall_ms_; }
+  std::optional<double> coverage_pct() const { return coverage_pct_; }
   /// What was found, in one line.
   std::string summary(const Options& options) const;
 
@@ -83,6 +85,8 @@ class Part {
   Schedule schedule_;
   std::int64_t warmup_ = 0;
   bool is_numbered_ = false;
+  std::optional<double> wall_ms_;
+  std::optional<double> coverage_pct_;
 };
 
 }  // namespace perfhost::steady

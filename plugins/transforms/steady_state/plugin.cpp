@@ -1,8 +1,10 @@
-#include <map>
 #include <perfhost/transform.hpp>
 
+#include "common/base/interner.hpp"
+#include "common/base/lenient_reader.hpp"
 #include "common/query/profile/identities.hpp"
 #include "common/query/profile/wording.hpp"
+#include "common/timeline/spans.hpp"
 #include "part.hpp"
 
 namespace perfhost::steady {
@@ -53,8 +55,8 @@ It holds its input until the end, so put it right after the parser.)"};
       : options_(options),
         stage_(binder.stage()),
         identities_(binder, 0, identifying_columns(options)),
-        facts_(profile::lenient_reader<Facts>(binder, 0)),
-        timings_(profile::lenient_reader<Timing>(binder, 0)) {
+        facts_(lenient_reader<Facts>(binder, 0)),
+        spans_(binder) {
     if (options.iterations.value_or(1) < 1)
       throw OptionError("iterations", "iterations must be 1 or more");
     if (options.warmup.value_or(0) < 0) throw OptionError("warmup", "warmup must be 0 or more");
@@ -94,7 +96,7 @@ It holds its input until the end, so put it right after the parser.)"};
   static constexpr std::size_t most_summaries = 8;
 
   struct Facts : KernelFacts {
-    std::string source, scope, event = "exec";
+    std::string source, scope, event = "exec", span_kind;
     std::int64_t calls = 1;
     std::optional<std::int64_t> iterations;
     std::optional<double> coverage_pct;
@@ -103,6 +105,7 @@ It holds its input until the end, so put it right after the parser.)"};
       column("source", source);
       column("scope", scope);
       column("event", event);
+      column("span_kind", span_kind);
       column("engine", engine);
       column("op", op);
       column("native_op", native_op);
@@ -115,18 +118,8 @@ It holds its input until the end, so put it right after the parser.)"};
     }
   };
 
-  struct Timing {
-    double start_ms = 0;
-    double time_ms = 0;
-
-    void declare(auto& column) {
-      column("start_ms", start_ms);
-      column("time_ms", time_ms);
-    }
-  };
-
   struct Known {
-    std::size_t part = 0;
+    Id part = 0;
     std::int32_t symbol = 0;
     bool is_exec = false;
     std::optional<std::int64_t> iterations;
@@ -135,7 +128,7 @@ It holds its input until the end, so put it right after the parser.)"};
 
   static std::vector<std::string> identifying_columns(const Options& options) {
     std::vector<std::string> columns = options.on;
-    columns.insert(columns.end(), {"calls", "iterations"});
+    columns.insert(columns.end(), {"calls", "iterations", "span_kind"});
     return columns;
   }
 
@@ -143,11 +136,15 @@ It holds its input until the end, so put it right after the parser.)"};
     Facts facts;
     facts_.rows(batch).read(row, facts);
     for (const std::size_t column : on_) facts.name += '\n' + to_string(batch[column].value(row));
-    const auto [entry, is_new] = part_of_.try_emplace({facts.source, facts.scope}, parts_.size());
-    if (is_new) parts_.emplace_back().name = profile::part_name(facts.source, facts.scope);
-    Part& part = parts_[entry->second];
-    kernels_.push_back({entry->second, static_cast<std::int32_t>(part.calls.kernels.size()),
-                        facts.event == "exec", facts.iterations, facts.coverage_pct});
+    const Id id = parts_.intern({facts.source, facts.scope}, [] { return Part(); });
+    Part& part = parts_[id];
+    if (part.name.empty()) part.name = profile::part_name(facts.source, facts.scope);
+    // A step or an annotation is no call, and takes the phase of the next one as a note does.
+    const bool is_call =
+        facts.event == "exec" &&
+        !is_mark(model::span_kind_named(facts.span_kind).value_or(model::SpanKind::op));
+    kernels_.push_back({id, static_cast<std::int32_t>(part.calls.kernels.size()), is_call,
+                        facts.iterations, facts.coverage_pct});
     if (!kernels_.back().is_exec) return;
     part.is_table = part.is_table || facts.calls != 1;
     if (facts.iterations) part.stated_iterations = facts.iterations;
@@ -165,20 +162,20 @@ It holds its input until the end, so put it right after the parser.)"};
   }
 
   void read_clocks() {
-    const auto has_starts = [&](const Batch& batch) {
-      return !batch.column(timings_.columns().front()).is_absent();
-    };
-    if (std::none_of(batches_.begin(), batches_.end(), has_starts)) return;
+    if (std::ranges::none_of(batches_,
+                             std::bind_front(&timeline::SpanReader::may_have_spans, &spans_)))
+      return;
     std::vector<std::size_t> next_call(parts_.size());
     for (const Batch& batch : batches_) {
-      const auto timings = timings_.rows(batch);
+      const auto spans = spans_.rows(batch);
       walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Place& place) {
         Part& part = parts_[kernels_[identity].part];
-        Timing timing;
-        if (!kernels_[identity].is_exec || part.is_table || !timings.read(row, timing)) return;
-        part.clock.add(timing.start_ms, timing.time_ms, part.phase(place) == Phase::steady);
+        if (!kernels_[identity].is_exec || part.is_table) return;
+        if (const auto span = spans[row])
+          part.clock.add(span->interval, part.phase(place) == Phase::steady);
       });
     }
+    for (Part& part : parts_) part.stop_clock();
   }
 
   void report() const {
@@ -238,12 +235,11 @@ It holds its input until the end, so put it right after the parser.)"};
   Stage& stage_;
   profile::Identities identities_;
   Reader<Facts> facts_;
-  Reader<Timing> timings_;
+  timeline::SpanReader spans_;
   std::vector<std::size_t> on_;
   std::vector<std::size_t> own_columns_;  // where the columns of Out are
   std::vector<Known> kernels_;            // by identity
-  std::map<std::pair<std::string, std::string>, std::size_t> part_of_;
-  std::vector<Part> parts_;
+  Interner<Part> parts_;
   std::vector<Batch> batches_;
 };
 

@@ -5,7 +5,6 @@
 
 #include "common/formats/chrome_trace/json.hpp"
 #include "common/formats/chrome_trace/reader.hpp"
-#include "common/timeline/nesting.hpp"
 #include "support/run.hpp"
 
 namespace perfhost::test::trace_test {
@@ -19,6 +18,10 @@ struct Transcript : trace::Listener {
   void event(const trace::Event& event) override {
     said.push_back(fmt::format("{}: {} {}+{}{}", event.line, event.name, event.start_ns,
                                event.duration_ns, event.arguments[0]));
+  }
+  void thread_name(std::string_view process, std::string_view thread,
+                   std::string_view name) override {
+    said.push_back(fmt::format("{}/{} is {}", process, thread, name));
   }
   void marker() override { said.emplace_back("marker"); }
   void invalid(std::int64_t line, const char* reason) override {
@@ -146,17 +149,41 @@ TEST(TraceJson, ReadsListsWithALastComma) {
   EXPECT_TRUE(trace::parse_json("[1 2]").items.empty());
 }
 
-TEST(TraceNest, GivesEachMomentToOneSpan) {
-  // The third starts within the second and outlasts it; the last outlasts the first by the slack.
-  const std::array<std::array<std::int64_t, 2>, 4> spans{{{0, 100}, {10, 30}, {20, 50}, {90, 101}}};
-  std::array<std::int64_t, 4> self{};
-  trace::Nest<std::size_t> nest;
-  const auto close = [&](std::size_t span, std::int64_t self_ns) { self[span] = self_ns; };
-  for (std::size_t i = 0; i < spans.size(); ++i) {
-    nest.enter(spans[i][0], spans[i][1], 1, [&](std::size_t* /*parent*/) { return i; }, close);
+TEST(TraceReader, PairsBeginningsWithTheEndsOnTheirThread) {
+  EXPECT_THAT(read(R"([{"ph":"B","name":"a","tid":1,"ts":1,"args":{"dims":[1]}},
+                       {"ph":"B","name":"b","tid":2,"ts":2},
+                       {"ph":"B","name":"c","tid":1,"ts":3,"args":{"dims":[2]}},
+                       {"ph":"E","tid":1,"ts":4,"args":{"dims":[3]}},
+                       {"ph":"E","tid":1,"ts":6},
+                       {"ph":"E","tid":1,"ts":7}])"),
+              ElementsAre("marker", "3: c 3000+1000[3]", "marker", "1: a 1000+5000[1]",
+                          "6: end without a beginning", "2: beginning without an end", "end"));
+  EXPECT_THAT(read(R"([{"ph":"B","ts":2},{"ph":"E","ts":1}])"),
+              ElementsAre("marker", "1: impossible ts or dur", "end"));
+}
+
+TEST(TraceReader, GivesOfMetadataEventsOnlyTheNamesOfThreads) {
+  EXPECT_THAT(read(R"([{"args":{"name":"worker"},"ph":"M","name":"thread_name","pid":1,"tid":2},
+                       {"ph":"M","name":"environment","args":{"name":"secret"}}])"),
+              ElementsAre("1/2 is worker", "marker", "marker", "end"));
+}
+
+TEST(TraceReader, GivesAnyNumberOfArguments) {
+  Words names;
+  std::string arguments;
+  for (int i = 0; i < 100; ++i) {
+    names.push_back(fmt::format("key {}", i));
+    arguments += fmt::format(R"(,"key {}":{})", i, 2 * i);
   }
-  nest.close_all(close);
-  EXPECT_THAT(self, ElementsAre(50, 10, 30, 10));
+  struct Last : Transcript {
+    void event(const trace::Event& event) override { said.emplace_back(event.arguments[99]); }
+  } last;
+  const std::vector<std::string_view> wanted(names.begin(), names.end());
+  const trace::Keys many{wanted, {}};
+  trace::Reader reader(many, last);
+  reader.read("[" + event("a", R"(,"args":{"x":1)" + arguments + "}") + "]");
+  reader.finish();
+  EXPECT_THAT(last.said, ElementsAre("198", "end"));
 }
 
 }  // namespace perfhost::test::trace_test

@@ -1,6 +1,6 @@
 // What the page then does with its data is tested in tests/browser.
-#include "query.hpp"
 #include "sink_support.hpp"
+#include "support/query.hpp"
 
 namespace perfhost::test::html_sink_test {
 

@@ -1,5 +1,5 @@
-#include "query.hpp"
 #include "sink_support.hpp"
+#include "support/query.hpp"
 
 namespace perfhost::test::trace_sink_test {
 

@@ -1,4 +1,5 @@
 find_package(simdjson REQUIRED)
-perfhost_add_common(chrome_trace SOURCES boundary.cpp decoder.cpp envelope.cpp json.cpp reader.cpp
-                    LINK common::base)
+perfhost_add_common(chrome_trace SOURCES boundary.cpp decoder.cpp envelope.cpp json.cpp open_events.cpp
+                    reader.cpp threads.cpp
+                    LINK common::timeline)
 target_link_libraries(common_chrome_trace PRIVATE simdjson::simdjson)

@@ -2,23 +2,20 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <optional>
 #include <perfhost/number.hpp>
 #include <string>
+#include <vector>
 
 namespace perfhost::trace {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
 static_assert(Decoder::padding >= simdjson::SIMDJSON_PADDING);
-
-/// A start and a duration below these add up without overflow.
-constexpr std::int64_t most_start_us = 4'000'000'000'000'000;  // the year 2096, from 1970
-constexpr std::int64_t most_duration_us = 1'000'000'000'000;   // 11 days
 
 /// Exact for up to three decimals, as a double is not at the size that clocks reach.
 std::optional<std::int64_t> to_ns(std::string_view microseconds, std::int64_t most_us) {
@@ -44,6 +41,8 @@ std::optional<std::int64_t> to_ns(std::string_view microseconds, std::int64_t mo
 
 /// `raw` points after the opening quote of a key, in padded text.
 bool is_key(const char* raw, std::string_view key) {
+  if (key.size() >= Decoder::padding)
+    return std::strncmp(raw, key.data(), key.size()) == 0 && raw[key.size()] == '"';
   return raw[key.size()] == '"' && std::memcmp(raw, key.data(), key.size()) == 0;
 }
 
@@ -72,9 +71,14 @@ bool read_fields(auto&& holder, auto&& read) {
 
 class Decoder::Parser {
  public:
-  explicit Parser(std::span<const std::string_view> arguments) : arguments_(arguments) {
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      starting_with_[static_cast<unsigned char>(arguments[i].front())] |= 1U << i;
+  explicit Parser(std::span<const std::string_view> arguments)
+      : keys_(arguments.begin(), arguments.end()),
+        asked_(arguments.size()),
+        name_(static_cast<std::size_t>(std::ranges::find(keys_, "name") - keys_.begin())) {
+    if (name_ == keys_.size()) keys_.emplace_back("name");
+    values_.resize(keys_.size());
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      starting_with_[static_cast<unsigned char>(keys_[i].front())].push_back(i);
     }
   }
 
@@ -83,7 +87,8 @@ class Decoder::Parser {
     if (!open(json, document)) return Verdict::invalid;
 
     has_escapes_ = json.find('\\') != std::string_view::npos;
-    event = {};
+    std::ranges::fill(values_, std::string_view());
+    event = {.arguments = std::span(values_).first(asked_)};
     std::string_view phase;
     std::string_view start;
     std::string_view duration;
@@ -95,22 +100,32 @@ class Decoder::Parser {
       if (is_key(key, "tid")) return read_text(value, event.thread);
       if (is_key(key, "ts")) return read_text(value, start);
       if (is_key(key, "dur")) return read_text(value, duration);
-      return !is_key(key, "args") || read_arguments(value, event);
+      return !is_key(key, "args") || read_arguments(value);
     });
     const bool is_all = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
     if (!is_valid || !is_all) return Verdict::invalid;
-    if (phase != "X")
-      return phase.empty() && !duration.empty() ? Verdict::invalid : Verdict::marker;
-
-    const auto start_ns = to_ns(start, most_start_us);
-    const auto duration_ns = to_ns(duration, most_duration_us);
-    if (!start_ns || !duration_ns || *duration_ns < 0) return Verdict::untimed;
-    event.start_ns = *start_ns;
-    event.duration_ns = *duration_ns;
-    return Verdict::complete;
+    if (phase == "X") [[likely]]
+      return set_times(event, start, duration, Verdict::complete);
+    if (phase == "B" || phase == "E")
+      return set_times(event, start, "0", phase == "B" ? Verdict::begin : Verdict::end);
+    if (phase == "M" && event.name == "thread_name") {
+      event.name = values_[name_];
+      return Verdict::thread_name;
+    }
+    return phase.empty() && !duration.empty() ? Verdict::invalid : Verdict::marker;
   }
 
  private:
+  static Verdict set_times(Event& event, std::string_view start, std::string_view duration,
+                           Verdict if_possible) {
+    const auto start_ns = to_ns(start, max_start_us);
+    const auto duration_ns = to_ns(duration, max_duration_us);
+    if (!start_ns || !duration_ns || *duration_ns < 0) return Verdict::untimed;
+    event.start_ns = *start_ns;
+    event.duration_ns = *duration_ns;
+    return if_possible;
+  }
+
   bool open(std::string_view json, ondemand::document& document) {
     const auto iterate = [&](const char* data, std::size_t size) {
       return parser_.iterate(data, size, size + padding).get(document);
@@ -140,20 +155,21 @@ class Decoder::Parser {
     return !token.empty();
   }
 
-  bool read_arguments(ondemand::value& arguments, Event& event) const {
+  bool read_arguments(ondemand::value& arguments) {
     if (!arguments.raw_json_token().starts_with('{')) return true;
     return read_fields(arguments, [&](const char* key, ondemand::value& value) {
-      for (unsigned left = starting_with_[static_cast<unsigned char>(*key)]; left != 0;
-           left &= left - 1) {
-        const int i = std::countr_zero(left);
-        if (is_key(key, arguments_[i])) return read_text(value, event.arguments[i]);
+      for (const std::size_t i : starting_with_[static_cast<unsigned char>(*key)]) {
+        if (is_key(key, keys_[i])) return read_text(value, values_[i]);
       }
       return true;
     });
   }
 
-  std::span<const std::string_view> arguments_;
-  std::array<unsigned, 256> starting_with_{};  // a bit for each argument with that first letter
+  std::vector<std::string_view> keys_;  // those that were asked for, and then `name`
+  std::size_t asked_;
+  std::size_t name_;
+  std::vector<std::string_view> values_;
+  std::array<std::vector<std::size_t>, 256> starting_with_;  // the keys with each first letter
   ondemand::parser parser_;
   std::string mended_;
   bool has_escapes_ = false;

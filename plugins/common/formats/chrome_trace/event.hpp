@@ -1,7 +1,6 @@
 // What a reader of Chrome's trace event format gives to the parser of one profiler.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -10,11 +9,15 @@ namespace perfhost::trace {
 
 /// The only keys whose values leave the reader. Others may hold anything, passwords included.
 struct Keys {
-  std::span<const std::string_view> arguments;  ///< of an event's `args`; at most eight
+  std::span<const std::string_view> arguments;  ///< of an event's `args`
   std::span<const std::string_view> metadata;   ///< beside `traceEvents`; arrays and objects only
 };
 
-/// A complete event, which is one whose `ph` is `X`. Text that is absent is empty.
+/// A start and a duration below these add up without overflow.
+inline constexpr std::int64_t max_start_us = 4'000'000'000'000'000;  // the year 2096, from 1970
+inline constexpr std::int64_t max_duration_us = 1'000'000'000'000;   // 11 days
+
+/// An event whose `ph` is `X`, or a `B` with its `E`. Text that is absent is empty.
 struct Event {
   std::string_view category;
   std::string_view name;
@@ -24,7 +27,7 @@ struct Event {
   std::int64_t duration_ns = 0;
   std::int64_t line = 0;
   /// In the order of Keys::arguments: the content of a string, and else JSON text.
-  std::array<std::string_view, 8> arguments;
+  std::span<const std::string_view> arguments;
 };
 
 /// Text that it is given lasts until the call returns.
@@ -33,7 +36,9 @@ class Listener {
   virtual ~Listener() = default;
 
   virtual void event(const Event& event) = 0;
-  /// An event without a duration: a name, a flow, an instant or a counter.
+  virtual void thread_name(std::string_view process, std::string_view thread,
+                           std::string_view name) = 0;
+  /// An event that is no interval itself: a name, an end, a flow, an instant or a counter.
   virtual void marker() = 0;
   /// `reason` is a fixed phrase, and so never repeats the input.
   virtual void invalid(std::int64_t line, const char* reason) = 0;

@@ -3,8 +3,11 @@
 //   static constexpr Keys keys;
 //   void add(const Event&, Records&);
 //   void add_metadata(std::string_view key, const Json&);     if the keys name any
+//   Threads& threads();
 //   void emit(const Ending&, Records&);
 #pragma once
+
+#include <fmt/core.h>
 
 #include <cstdint>
 #include <cstring>
@@ -16,21 +19,28 @@
 
 #include "common/formats/chrome_trace/json.hpp"
 #include "common/formats/chrome_trace/reader.hpp"
+#include "common/formats/chrome_trace/threads.hpp"
+#include "common/timeline/intervals.hpp"
 
 namespace perfhost::trace {
 
 struct Ending {
   bool is_cut = false;
-  std::int64_t number = 1;  ///< of the trace within its input
+  std::int64_t number = 1;          ///< of the trace within its input
+  std::int64_t earlier_events = 0;  ///< of the input's traces before it
+
+  /// The `span_id` of one of its spans, of which it has no more than events.
+  std::optional<std::int64_t> span_id(std::size_t index) const {
+    if (index == no_id) return std::nullopt;
+    return earlier_events + static_cast<std::int64_t>(index) + 1;
+  }
 
   /// Keeps a trace apart from those before it, whose threads and clocks are not its own.
   std::string scope(const std::string& part) const {
     if (number == 1) return part;
-    return "trace " + std::to_string(number) + (part.empty() ? "" : '/' + part);
+    return fmt::format("trace {}{}{}", number, part.empty() ? "" : "/", part);
   }
 };
-
-inline double to_ms(auto ns) { return static_cast<double>(ns) / 1e6; }
 
 /// For score(): as contains(), but quick where the text is full of the part's first character.
 inline bool holds(std::string_view text, std::string_view part) {
@@ -59,7 +69,15 @@ class Parser : private Listener {
   }
 
  private:
-  void event(const Event& event) override { profile_->add(event, *records_); }
+  void event(const Event& event) override {
+    ++events_;
+    profile_->add(event, *records_);
+  }
+
+  void thread_name(std::string_view process, std::string_view thread,
+                   std::string_view name) override {
+    profile_->threads().set_name(process, thread, name);
+  }
 
   void marker() override { records_->skip("event without a duration"); }
 
@@ -76,7 +94,7 @@ class Parser : private Listener {
     if (is_cut) {
       records_->warn_at(0, "the trace is cut short within its list of events, so time is missing");
     }
-    profile_->emit({is_cut, ++traces_}, *records_);
+    profile_->emit({is_cut, ++traces_, std::exchange(earlier_events_, events_)}, *records_);
     profile_.emplace(options_);
   }
 
@@ -85,6 +103,8 @@ class Parser : private Listener {
   Reader reader_;
   Records<Kernel, Call>* records_ = nullptr;  // of the call in progress
   std::int64_t traces_ = 0;
+  std::int64_t events_ = 0;
+  std::int64_t earlier_events_ = 0;
 };
 
 }  // namespace perfhost::trace

@@ -37,7 +37,10 @@ const char* reason_for(Extent::Kind fault) {
 }  // namespace
 
 Reader::Reader(const Keys& keys, Listener& listener)
-    : listener_(listener), envelope_(keys.metadata), decoder_(keys.arguments) {}
+    : listener_(listener),
+      envelope_(keys.metadata),
+      decoder_(keys.arguments),
+      open_events_(listener) {}
 
 void Reader::read(std::string_view piece) {
   while (!piece.empty()) {
@@ -150,11 +153,14 @@ bool Reader::seek_event(std::string_view& text) {
 
 void Reader::deliver(Decoder::Verdict verdict, const char* at) {
   has_delivered_ = true;
+  if (verdict <= Decoder::Verdict::end) event_.line = line_at(at);
   switch (verdict) {
-    case Decoder::Verdict::complete:
-      event_.line = line_at(at);
-      listener_.event(event_);
-      break;
+    case Decoder::Verdict::complete: listener_.event(event_); break;
+    case Decoder::Verdict::begin: open_events_.begin(event_); break;
+    case Decoder::Verdict::end: open_events_.end(event_); break;
+    case Decoder::Verdict::thread_name:
+      listener_.thread_name(event_.process, event_.thread, event_.name);
+      [[fallthrough]];
     case Decoder::Verdict::marker: listener_.marker(); break;
     case Decoder::Verdict::invalid: listener_.invalid(line_at(at), "invalid JSON"); break;
     case Decoder::Verdict::untimed: listener_.invalid(line_at(at), "impossible ts or dur"); break;
@@ -167,7 +173,9 @@ void Reader::end_events() {
 }
 
 void Reader::end_trace(bool is_cut) {
-  if (std::exchange(has_events_, false)) listener_.end(is_cut);
+  if (!std::exchange(has_events_, false)) return;
+  open_events_.abandon();
+  listener_.end(is_cut);
 }
 
 std::int64_t Reader::line_at(const char* at) {

@@ -11,6 +11,7 @@
 #include "common/formats/chrome_trace/decoder.hpp"
 #include "common/formats/chrome_trace/envelope.hpp"
 #include "common/formats/chrome_trace/event.hpp"
+#include "common/formats/chrome_trace/open_events.hpp"
 
 namespace perfhost::trace {
 
@@ -41,6 +42,7 @@ class Reader {
   Listener& listener_;
   Envelope envelope_;
   Decoder decoder_;
+  OpenEvents open_events_;
   Event event_;
 
   std::string pending_;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/lenient_reader.hpp"
 #include "common/query/profile/identities.hpp"
 
 namespace perfhost::profile {

@@ -45,7 +45,7 @@ inline constexpr CategoryWords operator_words[]{
      "empty emptylike emptystrided newempty newemptystrided zeros zeroslike newzeros ones oneslike "
      "newones full fulllike scalartensor set recordstream to typeas resolveconj resolveneg "
      "resulttype item localscalardense isnonzero ispinned shape size identity constant "
-     "constantofshape autograd runtime annotation"},
+     "constantofshape autograd runtime annotation module modelrun"},
 };
 
 /// Parts of the names of kernels and of custom operators, in lower case. The first match counts, so

@@ -41,7 +41,7 @@ constexpr bool is_mark(SpanKind kind) { return kind <= SpanKind::module; }
 
 /// For a parser's Kernel struct to hold and declare.
 struct SpanKernel {
-  std::optional<std::string_view> span_kind;  ///< from name_of()
+  std::optional<std::string_view> span_kind = {};  ///< from name_of()
 
   void declare(auto& column) { column("span_kind", span_kind); }
 };

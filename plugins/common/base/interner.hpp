@@ -1,4 +1,5 @@
-// Traces repeat themselves, so what repeats is kept once and events hold its number.
+// Keeps what repeats once, so that others can hold its number. For the keys of whole batches there
+// is relational::KeyIndex, and for the lines of an event parser the SDK's own cache.
 #pragma once
 
 #include <algorithm>
@@ -8,26 +9,38 @@
 #include <initializer_list>
 #include <limits>
 #include <perfhost/hash.hpp>
-#include <perfhost/records.hpp>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 
-namespace perfhost::trace {
+namespace perfhost {
 
 using Id = std::uint32_t;
 inline constexpr Id no_id = std::numeric_limits<Id>::max();
 
+/// A number or an enumerator as a part of a key.
+std::string_view key_bytes(const auto& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
 /// Values numbered from 0, each made when its key is first seen. They never move.
 template <class Value>
-class Numbered {
+class Interner {
  public:
-  Numbered() = default;
-  Numbered(const Numbered&) = delete;
-  Numbered& operator=(const Numbered&) = delete;
+  Interner() = default;
+  Interner(const Interner&) = delete;
+  Interner& operator=(const Interner&) = delete;
+  /// What it is moved from must not be used again.
+  Interner(Interner&&) = default;  // NOLINT(*-noexcept-move-*): a deque's may throw
 
-  Id find_or_add(std::string_view key, auto&& make) {
+  /// `no_id` for a new key.
+  Id find(std::string_view key) const {
+    const auto found = ids_.find(key);
+    return found != ids_.end() ? found->second : no_id;
+  }
+
+  Id intern(std::string_view key, auto&& make) {
     if (last_ != nullptr && last_->first == key) return last_->second;
     auto found = ids_.find(key);
     if (found == ids_.end()) {
@@ -38,7 +51,7 @@ class Numbered {
     return found->second;
   }
 
-  Id find_or_add(std::initializer_list<std::string_view> parts, auto&& make) {
+  Id intern(std::initializer_list<std::string_view> parts, auto&& make) {
     std::size_t size = parts.size();
     for (const std::string_view part : parts) size += part.size();
     if (key_.size() < size) key_.resize(size);
@@ -47,12 +60,22 @@ class Numbered {
       end = std::copy(part.begin(), part.end(), end);
       *end++ = '\0';
     }
-    return find_or_add(std::string_view(key_.data(), size), make);
+    return intern(std::string_view(key_.data(), size), make);
+  }
+
+  /// For values that are their keys.
+  Id intern(std::string_view key) {
+    return intern(key, [&] { return Value(key); });
   }
 
   Value& operator[](Id id) { return values_[id]; }
   const Value& operator[](Id id) const { return values_[id]; }
   std::size_t size() const { return values_.size(); }
+  bool empty() const { return values_.empty(); }
+  auto begin() { return values_.begin(); }
+  auto end() { return values_.end(); }
+  auto begin() const { return values_.begin(); }
+  auto end() const { return values_.end(); }
 
   void clear() {
     ids_.clear();
@@ -62,7 +85,7 @@ class Numbered {
 
  private:
   struct Hash {
-    using is_transparent = void;
+    using is_transparent = void;  // NOLINT(*-identifier-naming): the standard's name
     std::size_t operator()(std::string_view key) const { return hash(key); }
   };
 
@@ -72,31 +95,4 @@ class Numbered {
   std::string key_;
 };
 
-/// Adds records, making the kernel of each only once for as long as there are not too many.
-template <class KernelRow, class CallRow>
-class RecordWriter {
- public:
-  explicit RecordWriter(Records<KernelRow, CallRow>& records) : records_(records) {}
-
-  /// `key` stands for all that `make()` depends on.
-  void add(std::initializer_list<Id> key, auto&& make, const CallRow& call) {
-    if (kernels_.size() == most_kernels) kernels_.clear();
-    const std::string_view bytes(reinterpret_cast<const char*>(key.begin()),
-                                 key.size() * sizeof(Id));
-    Known& known = kernels_[kernels_.find_or_add(bytes, [&] { return Known{make(), {}}; })];
-    records_.add(known.kernel, known.slot, call);
-  }
-
- private:
-  static constexpr std::size_t most_kernels = 16384;
-
-  struct Known {
-    KernelRow kernel;
-    KernelSlot slot;
-  };
-
-  Records<KernelRow, CallRow>& records_;
-  Numbered<Known> kernels_;
-};
-
-}  // namespace perfhost::trace
+}  // namespace perfhost
