@@ -1,1 +1,1 @@
-perfhost_add_common(base SOURCES text.cpp LINK fmt::fmt range-v3::range-v3)
+perfhost_add_common(base SOURCES numbers.cpp text.cpp LINK fmt::fmt range-v3::range-v3)

@@ -68,6 +68,13 @@ class Interner {
     return intern(key, [&] { return Value(key); });
   }
 
+  /// The values, in order; it is then empty.
+  std::deque<Value> release() {
+    std::deque<Value> values = std::move(values_);
+    clear();
+    return values;
+  }
+
   Value& operator[](Id id) { return values_[id]; }
   const Value& operator[](Id id) const { return values_[id]; }
   std::size_t size() const { return values_.size(); }

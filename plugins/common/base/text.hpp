@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <perfhost/text.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace perfhost {
 
@@ -21,6 +23,26 @@ inline std::string& append_item(std::string& list, std::string_view separator,
                                 std::string_view item) {
   if (!list.empty()) list += separator;
   return list += item;
+}
+
+/// The texts, empty ones too, with `separator` between them.
+template <class Texts = std::initializer_list<std::string_view>>
+std::string join(Texts&& texts, std::string_view separator = ", ") {
+  std::string all;
+  for (bool is_first = true; const auto& text : texts) {
+    all.append(std::exchange(is_first, false) ? "" : separator).append(text);
+  }
+  return all;
+}
+
+/// The same without the empty ones, such as the clauses of a sentence that do not apply.
+template <class Texts = std::initializer_list<std::string_view>>
+std::string join_nonempty(Texts&& texts, std::string_view separator = ", ") {
+  std::string all;
+  for (const auto& text : texts) {
+    if (!std::string_view(text).empty()) append_item(all, separator, text);
+  }
+  return all;
 }
 
 constexpr bool is_among(const auto& item, const auto& items) {

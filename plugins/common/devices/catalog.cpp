@@ -12,11 +12,14 @@
 namespace perfhost::devices {
 
 bool is_device_path(std::string_view name) {
-  return contains(name, "/") || name.ends_with(".toml");
+  return contains(name, "/") || name.ends_with(".toml") || contains(name, ".toml.");
+}
+
+Device read_device_option(const Binder& binder, const char* option, const std::string& value) {
+  return read_device(binder.resolve_path(option, value), binder.file_named_by(option));
 }
 
 Device Catalog::find(const std::string& name) const {
-  if (is_device_path(name)) return read_device(name);
   const auto is_wanted = [wanted = plain_name(name)](const std::string& known) {
     return plain_name(known) == wanted;
   };

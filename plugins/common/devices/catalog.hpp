@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <perfhost/binder.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,13 +20,16 @@ inline bool names_this_machine(std::string_view name) {
 /// Whether a user who wrote `name` means a file of their own.
 bool is_device_path(std::string_view name);
 
+/// The device in the file whose path is the value of an option. The host guards the file.
+Device read_device_option(const Binder& binder, const char* option, const std::string& value);
+
 /// Reads files only when asked, and keeps nothing.
 class Catalog {
  public:
   /// Takes Binder::data_directory().
   explicit Catalog(const std::string& data_directory) : folder_(data_directory + "/devices") {}
 
-  /// By name, alias or path. Throws an Error that lists the names if there is none.
+  /// By name or alias. Throws an Error that lists the names if there is none.
   Device find(const std::string& name) const;
   /// By what a log calls the device. Of several that match, the longest pattern wins.
   std::optional<Device> match(std::string_view device_name) const;

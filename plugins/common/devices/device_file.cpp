@@ -1,6 +1,6 @@
 #include "common/devices/device_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <toml++/toml.h>
 
 #include <cerrno>
@@ -28,8 +28,8 @@ constexpr std::string_view device_keys[]{
     "bandwidth_gbps", "core_bandwidth_gbps", "macs_per_clock", "doubt",
     "sources"};
 
-std::string read_text(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
+std::string read_text(const std::string& path, const std::string& unpacked) {
+  std::ifstream file(unpacked, std::ios::binary);
   std::string text(most_bytes + 1, '\0');
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!file.is_open() || file.bad()) {
@@ -48,9 +48,9 @@ std::string read_text(const std::string& path) {
 
 class DeviceReader {
  public:
-  explicit DeviceReader(const std::string& path) : path_(path) {
+  DeviceReader(const std::string& path, const std::string& unpacked) : path_(path) {
     try {
-      file_ = toml::parse(read_text(path));
+      file_ = toml::parse(read_text(path, unpacked));
     } catch (const toml::parse_error& error) {
       fail(error.source(), printable(error.description()));
     }
@@ -97,7 +97,7 @@ class DeviceReader {
   void check_key(const toml::key& key, std::span<const std::string_view> known) const {
     if (is_among(key.str(), known)) return;
     fail(key.source(), fmt::format("unknown key {}; the keys here are {}", in_quotes(key.str()),
-                                   fmt::join(known, ", ")));
+                                   join(known, ", ")));
   }
 
   std::string text(const char* key, const toml::node& node) const {
@@ -181,12 +181,16 @@ std::string format_unit(const Unit& unit) {
     entries.push_back(fmt::format("{} = {}", dtype, rate->second));
   }
   if (unit.frequency_ghz) entries.push_back(fmt::format("frequency_ghz = {}", *unit.frequency_ghz));
-  return fmt::format("{} = {{ {} }}\n", toml_text(unit.name), fmt::join(entries, ", "));
+  return fmt::format("{} = {{ {} }}\n", toml_text(unit.name), join(entries, ", "));
 }
 
 }  // namespace
 
-Device read_device(const std::string& path) { return DeviceReader(path).read(); }
+Device read_device(const std::string& path) { return read_device(path, path); }
+
+Device read_device(const std::string& path, const std::string& unpacked) {
+  return DeviceReader(path, unpacked).read();
+}
 
 std::string format_device(const Device& device) {
   std::string file = fmt::format("format = {}\n", newest_format);

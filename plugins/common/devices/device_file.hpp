@@ -9,6 +9,8 @@ namespace perfhost::devices {
 
 /// The device is named after the file. Throws an Error with the path and the line at fault.
 Device read_device(const std::string& path);
+/// The same, with the content taken from the file `unpacked`.
+Device read_device(const std::string& path, const std::string& unpacked);
 
 /// A file that read_device() takes.
 std::string format_device(const Device& device);

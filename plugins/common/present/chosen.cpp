@@ -5,7 +5,7 @@
 
 #include "common/query/relational/names.hpp"
 
-namespace perfhost::exporting {
+namespace perfhost::present {
 
 std::vector<Chosen> choose_columns(const Binder& binder, const std::vector<std::string>& names,
                                    std::size_t input, const char* option) {
@@ -28,4 +28,4 @@ std::vector<Chosen> choose_columns(const Binder& binder, const std::vector<std::
   return chosen;
 }
 
-}  // namespace perfhost::exporting
+}  // namespace perfhost::present

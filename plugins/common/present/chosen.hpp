@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace perfhost::exporting {
+namespace perfhost::present {
 
 struct Chosen {
   Field field;
@@ -22,4 +22,4 @@ inline constexpr const char* columns_help =
 std::vector<Chosen> choose_columns(const Binder& binder, const std::vector<std::string>& names,
                                    std::size_t input = 0, const char* option = "columns");
 
-}  // namespace perfhost::exporting
+}  // namespace perfhost::present

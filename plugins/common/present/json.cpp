@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace perfhost::exporting {
+namespace perfhost::present {
 
 void append_json_text(std::string& out, std::string_view text) {
   constexpr std::string_view hex = "0123456789abcdef";
@@ -45,4 +45,4 @@ void append_json_key(std::string& out, std::string_view name) {
   out += ':';
 }
 
-}  // namespace perfhost::exporting
+}  // namespace perfhost::present

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace perfhost::exporting {
+namespace perfhost::present {
 
 /// Appends `text`, which is UTF-8, in quotes. Control characters and `<` are escaped, so the result
 /// is also inert on a terminal and inside an HTML script element.
@@ -17,4 +17,4 @@ void append_json(std::string& out, const Value& value);
 /// Appends `"name":`, after a comma unless an object has just been opened.
 void append_json_key(std::string& out, std::string_view name);
 
-}  // namespace perfhost::exporting
+}  // namespace perfhost::present

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace perfhost::exporting {
+namespace perfhost::present {
 
 /// A line is each cell's `lead` and value in turn, and then `end`.
 struct LineLayout {
@@ -75,4 +75,4 @@ class Lines {
   std::vector<std::size_t> borders_{0};
 };
 
-}  // namespace perfhost::exporting
+}  // namespace perfhost::present

@@ -9,43 +9,6 @@
 #include "common/base/text.hpp"
 
 namespace perfhost::csv {
-namespace {
-
-bool consume_group_mark(std::string_view& text, char decimal) {
-  return consume(text, decimal == '.' ? "," : ".") || consume(text, " ") || consume(text, "'") ||
-         consume(text, "\u00A0") || consume(text, "\u202F");
-}
-
-/// The number as C spells it, or nothing if its groups are not of thousands.
-std::string plain_spelling(std::string_view text, char decimal) {
-  std::string plain = consume(text, "-") || consume(text, "\u2212") ? "-" : "";
-  if (plain.empty()) consume(text, "+");
-  const std::string_view first = consume_while(text, is_digit);
-  plain += first;
-  while (consume_group_mark(text, decimal)) {
-    const std::string_view group = consume_while(text, is_digit);
-    if (group.size() != 3 || first.empty() || first.size() > 3 || first[0] == '0') return {};
-    plain += group;
-  }
-  if (consume(text, {&decimal, 1})) plain += '.';
-  return plain.append(text);
-}
-
-}  // namespace
-
-std::optional<double> read_real(std::string_view text, char decimal) {
-  if (decimal == '.') {
-    if (const auto number = to_double(text)) return number;
-  }
-  return to_double(plain_spelling(text, decimal));
-}
-
-std::optional<std::int64_t> read_integer(std::string_view text, char decimal) {
-  if (const auto integer = to_int(text)) return integer;
-  const auto real = read_real(text, decimal);
-  if (!real || !(std::fabs(*real) <= 0x1p53) || *real != std::trunc(*real)) return std::nullopt;
-  return static_cast<std::int64_t>(*real);
-}
 
 std::optional<bool> read_boolean(std::string_view text) {
   if (text == "true" || text == "True" || text == "TRUE") return true;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <perfhost/text.hpp>
 
+#include "common/formats/table/cells.hpp"
+
 namespace perfhost::csv {
 
 bool Row::read(std::string_view& text, bool complete) {
@@ -26,24 +28,20 @@ bool Row::read(std::string_view& text, bool complete) {
 }
 
 Cell Row::read_cell(std::string_view& text) {
-  const auto is_content = [this](char c) { return c != delimiter_ && c != '\n' && c != '\r'; };
-  consume_while(text, [this](char c) { return c == ' ' && c != delimiter_; });
-  if (!consume(text, "\"")) return {trim(consume_while(text, is_content))};
-  const std::string_view quoted = read_quoted(text);
-  const std::string_view after = consume_while(text, is_content);
-  if (trim(after).empty()) return {quoted, true};
-  return {joined_.emplace_back(quoted).append(after), true};
-}
-
-std::string_view Row::read_quoted(std::string_view& text) {
-  std::string* joined = nullptr;
-  while (true) {
-    const std::string_view piece = consume_while(text, [](char c) { return c != '"'; });
-    unclosed_ = !consume(text, "\"");
-    if (!consume(text, "\"")) return joined != nullptr ? joined->append(piece) : piece;
-    if (joined == nullptr) joined = &joined_.emplace_back();
-    joined->append(piece) += '"';
+  const auto [raw, quoted_length, is_unclosed] =
+      cells::take_cell(text, {.mark = delimiter_, .spans_lines = true});
+  if (!raw.starts_with('"')) return {trim(raw)};
+  unclosed_ = is_unclosed;
+  std::string_view quoted = is_unclosed ? raw.substr(1) : raw.substr(1, quoted_length - 2);
+  const std::string_view after =
+      is_unclosed || trim(raw.substr(quoted_length)).empty() ? "" : raw.substr(quoted_length);
+  if (after.empty() && !contains(quoted, "\"")) return {quoted, true};
+  std::string& joined = joined_.emplace_back();
+  while (!quoted.empty()) {
+    joined += consume_while(quoted, [](char c) { return c != '"'; });
+    if (consume(quoted, "\"\"") || consume(quoted, "\"")) joined += '"';
   }
+  return {joined.append(after), true};
 }
 
 bool Row::is_blank() const {

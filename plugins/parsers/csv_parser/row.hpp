@@ -37,7 +37,6 @@ class Row {
 
  private:
   Cell read_cell(std::string_view& text);
-  std::string_view read_quoted(std::string_view& text);
 
   char delimiter_;
   std::vector<Cell> cells_;

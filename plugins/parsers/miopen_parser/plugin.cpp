@@ -1,6 +1,7 @@
 #include <perfhost/parser.hpp>
 
 #include "command.hpp"
+#include "common/base/numbers.hpp"
 #include "common/libraries/rocm/commands.hpp"
 #include "common/libraries/rocm/line_cache.hpp"
 #include "common/libraries/rocm/reading.hpp"
@@ -27,9 +28,7 @@ std::int64_t repeats_of(std::string_view line) { return consume_count(line, prog
 
 double elapsed_ms(std::string_view line) {
   const auto after = words(pieces_after(line, "Elapsed:").front());
-  std::string number(after.empty() ? "" : after[0]);
-  std::ranges::replace(number, ',', '.');
-  const auto time_ms = to_double(number);
+  const auto time_ms = read_printed_real(after.empty() ? "" : after[0]);
   if (!time_ms || after.size() < 2 || !after[1].starts_with("ms")) throw Malformed("bad time");
   if (*time_ms == 0) throw Malformed("failed run", "a time of 0 ms is no measurement");
   return *time_ms;

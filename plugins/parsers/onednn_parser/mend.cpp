@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "common/base/numbers.hpp"
 #include "shape.hpp"
 
 namespace perfhost::onednn {
@@ -17,7 +18,7 @@ std::optional<double> take_comma_time(Fields& fields) {
   if (fields.size() < 3) return std::nullopt;
   const std::string_view whole = fields[fields.size() - 2];
   if (!to_int(whole) || !starts_with_digit(fields.back())) return std::nullopt;
-  const auto time = to_double(std::string(whole).append(".").append(fields.back()));
+  const auto time = read_printed_real({whole.begin(), fields.back().end()});
   if (time) fields.resize(fields.size() - 2);
   return time;
 }

@@ -21,11 +21,7 @@ std::string_view value_of(std::string_view problem, std::string_view key) {
   return {};
 }
 
-std::string joined(std::initializer_list<std::string_view> parts) {
-  std::string text;
-  for (const std::string_view part : parts) text += part;
-  return text;
-}
+std::string concatenated(std::initializer_list<std::string_view> parts) { return join(parts, ""); }
 
 /// To 2.2 a 1-D problem is printed with a height of 1.
 void drop_false_height(std::string& shape, int src_rank) {
@@ -40,7 +36,8 @@ std::string convolution_shape(std::string_view problem, int src_rank, Marker mar
   if (consume(rest, "g")) {
     const std::string_view groups = consume_while(rest, is_digit);
     const bool is_grouped = groups != "1" || marker != Marker::mkldnn;
-    shape = is_grouped ? joined({"g", groups, batch, "_", rest}) : joined({batch, "_", rest});
+    shape = is_grouped ? concatenated({"g", groups, batch, "_", rest})
+                       : concatenated({batch, "_", rest});
   }
   drop_false_height(shape, src_rank);
   return shape;
@@ -50,8 +47,8 @@ std::string pooling_shape(std::string_view problem, int src_rank) {
   std::string shape(problem);
   if (!contains(problem, "dw")) {
     for (const std::string_view axis : {"d", "h", "w"}) {
-      const std::size_t padding = shape.find(joined({"p", axis}));
-      if (padding != std::string::npos) shape.insert(padding, joined({"d", axis, "0"}));
+      const std::size_t padding = shape.find(concatenated({"p", axis}));
+      if (padding != std::string::npos) shape.insert(padding, concatenated({"d", axis, "0"}));
     }
   }
   drop_false_height(shape, src_rank);
@@ -67,8 +64,8 @@ std::string matmul_shape(std::string_view problem) {
   const std::string_view k = value_of(problem, "k");
   if (m.empty() || n.empty() || k.empty()) return {};
   const std::string_view count = value_of(problem, "b");
-  const std::string batch = count.empty() ? "" : joined({count, "x"});
-  return joined({batch, m, "x", k, ":", batch, k, "x", n});
+  const std::string batch = count.empty() ? "" : concatenated({count, "x"});
+  return concatenated({batch, m, "x", k, ":", batch, k, "x", n});
 }
 
 /// Older lines end in `dlc`, the width of the output layer, and to 1.3 call the hidden size `dic`.
@@ -78,8 +75,8 @@ std::string rnn_shape(std::string_view problem, std::string_view aux) {
   if (!layer_width) return std::string(problem);
   const std::string_view hidden = value_of(problem, contains(problem, "dhc") ? "dhc" : "dic");
   const std::int64_t directions = contains(aux, "bidirectional_concat") ? 2 : 1;
-  return joined({problem.substr(0, problem.find('d')), "dhc", hidden, "dic",
-                 std::to_string(*layer_width / directions)});
+  return concatenated({problem.substr(0, problem.find('d')), "dhc", hidden, "dic",
+                       std::to_string(*layer_width / directions)});
 }
 
 /// To 2.2 it is `SRC DST`.
@@ -89,10 +86,10 @@ std::string resampling_shape(std::string_view problem) {
   const auto in = split(source, 'x');
   const auto out = split(destination, 'x');
   if (in.size() < 3 || in.size() > 5 || out.size() != in.size()) return {};
-  std::string shape = joined({"mb", in[0], "ic", in[1]});
+  std::string shape = concatenated({"mb", in[0], "ic", in[1]});
   for (std::size_t i = 2; i < in.size(); ++i) {
     const std::string_view axis = std::string_view("dhw").substr(i + 3 - in.size(), 1);
-    shape += joined({"_i", axis, in[i], "o", axis, out[i]});
+    shape += concatenated({"_i", axis, in[i], "o", axis, out[i]});
   }
   return shape;
 }
@@ -115,7 +112,7 @@ std::string sdpa_shape(std::string_view problem) {
   const auto dims = [&](std::size_t i) {
     return cut(cut(cut(tensors[i], ':').after, ':').after, ':').before;
   };
-  return joined({dims(0), ":", dims(1), ":", dims(2)});
+  return concatenated({dims(0), ":", dims(1), ":", dims(2)});
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 #include <perfhost/event_parser.hpp>
 #include <string_view>
 
+#include "common/base/numbers.hpp"
+
 namespace perfhost::onednn {
 
 enum class Marker : std::uint8_t { onednn, dnnl, mkldnn, onednn_graph, dnnl_graph, zendnn };
@@ -77,7 +79,7 @@ inline constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
   }
   const auto [fraction, tail] = cut(rest, ',');
   if (!to_int(fraction)) return {no_number, tail};
-  return {to_double(std::string(whole).append(".").append(fraction)).value_or(no_number), tail};
+  return {read_printed_real({whole.begin(), fraction.end()}).value_or(no_number), tail};
 }
 
 /// `line` follows a marker, so the eight bytes before it can be read.

@@ -100,7 +100,7 @@ std::optional<Counter> parse_report_row(std::string_view line, const Layout& lay
   const std::vector<std::string_view> all = cells::split(trim(line), layout.separator);
   // Names hold unquoted separators, so a row is found by its status.
   for (std::size_t at = 0; at < all.size(); ++at) {
-    const std::string status = cells::join({&all[at], 1});
+    const std::string status = cells::text_of({&all[at], 1});
     std::string_view rest_of_status = status;
     const auto executed = consume_status(rest_of_status);
     if (!executed || !rest_of_status.empty()) continue;
@@ -111,12 +111,12 @@ std::optional<Counter> parse_report_row(std::string_view line, const Layout& lay
     cells::require_one_decimal_mark(fields.subspan(2, 2));
     auto name = std::span(all).first(at);
     while (!name.empty() && name.front().empty()) name = name.subspan(1);
-    return Counter{.name = cells::join(name),
+    return Counter{.name = cells::text_of(name),
                    .executed = *executed,
-                   .layer_type = cells::join(fields.first(1)),
-                   .exec_type = cells::join(fields.subspan(1, 1)),
-                   .real_ms = required_time(cells::join(fields.subspan(2, 1))),
-                   .cpu_ms = required_time(cells::join(fields.subspan(3, 1))),
+                   .layer_type = cells::text_of(fields.first(1)),
+                   .exec_type = cells::text_of(fields.subspan(1, 1)),
+                   .real_ms = required_time(cells::text_of(fields.subspan(2, 1))),
+                   .cpu_ms = required_time(cells::text_of(fields.subspan(3, 1))),
                    .is_coarse = is_clock(fields[2])};
   }
   if (all.size() >= 6 && cells::number(all[4])) throw Malformed("row with an unknown status");
@@ -168,7 +168,7 @@ std::optional<Total> parse_total(std::string_view line, const std::optional<Layo
   if (!layout || !contains(line, "Total")) return std::nullopt;
   std::vector<std::string> fields;
   for (const std::string_view cell : cells::split(line, layout->separator)) {
-    if (std::string text = cells::join({&cell, 1}); !text.empty())
+    if (std::string text = cells::text_of({&cell, 1}); !text.empty())
       fields.push_back(std::move(text));
   }
   if (fields.size() < 2 || fields[0] != "Total") return std::nullopt;

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "common/base/record_writer.hpp"
+#include "common/present/readable.hpp"
 #include "device.hpp"
 #include "host.hpp"
 
@@ -120,9 +121,10 @@ class Report {
           "unattributed");
     }
     if (device_.total_ns > (1 + notable_share) * device_.busy_ns) {
-      records_.note(fmt::format("streams overlap: kernels add up to {:.4g} ms, in {:.4g} ms of "
+      records_.note(fmt::format("streams overlap: kernels add up to {}, in {} of "
                                 "busy device",
-                                to_ms(device_.total_ns), to_ms(device_.busy_ns)),
+                                present::in_ms(to_ms(device_.total_ns)),
+                                present::in_ms(to_ms(device_.busy_ns))),
                     "overlap");
     }
     double host_ns = 0;

@@ -114,17 +114,17 @@ std::optional<Row> parse_row(std::string_view line, const Layout& layout) {
     throw Malformed("row that does not fit its header");
   }
   Row& row = match->row;
-  row.type = cells::join(rest.first(match->at));
+  row.type = cells::text_of(rest.first(match->at));
   cells::require_one_decimal_mark(rest.subspan(match->at, number_count(layout)));
   rest = rest.subspan(match->at + number_count(layout));
   if (rest.empty()) throw Malformed("row cut before its name");
   if (find_numbers(rest, layout)) throw Malformed("two rows on one line");
   if (!std::isfinite(row.avg_ms) || row.avg_ms < 0) throw Malformed("impossible time");
   if (layout.has_scope && rest.size() > 1) {
-    row.scope = cells::join(rest.last(1));
+    row.scope = cells::text_of(rest.last(1));
     rest = rest.first(rest.size() - 1);
   }
-  row.name = cells::join(rest);
+  row.name = cells::text_of(rest);
   // Newer CSV writers turn the commas of a name into tabs.
   std::ranges::replace(row.name, '\t', ',');
   return std::move(row);

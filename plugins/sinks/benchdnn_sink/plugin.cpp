@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <perfhost/sink.hpp>
-#include <unordered_map>
 
+#include "common/base/interner.hpp"
 #include "common/libraries/benchdnn/command.hpp"
 
 namespace perfhost::benchdnn {
@@ -64,13 +64,15 @@ benchdnn 3.13.)"};
       if (!options_.unique) return write(command);
       if (place == unplaced) place = place_of(command);
       if (weight.event == "create") return;
-      distinct_[place].total_ms += weight.time_ms.value_or(0) * weight.calls.value_or(1);
+      distinct_[static_cast<Id>(place)].total_ms +=
+          weight.time_ms.value_or(0) * weight.calls.value_or(1);
     });
   }
 
   void finish() {
-    std::ranges::stable_sort(distinct_, std::greater{}, &Distinct::total_ms);
-    for (const Distinct& problem : distinct_) write(problem.command);
+    auto problems = distinct_.release();
+    std::ranges::stable_sort(problems, std::greater{}, &Distinct::total_ms);
+    for (const Distinct& problem : problems) write(problem.command);
     for (const Group& group : groups_) {
       if (group.file == nullptr) stage_.output(options_.path) << group.text;
     }
@@ -103,10 +105,8 @@ benchdnn 3.13.)"};
 
   bool is_grouped() const { return options_.split || options_.batch; }
 
-  std::size_t place_of(const Command& command) {
-    const auto [entry, is_new] = places_.try_emplace(command.line(), distinct_.size());
-    if (is_new) distinct_.push_back({command});
-    return entry->second;
+  Id place_of(const Command& command) {
+    return distinct_.intern(command.line(), [&] { return Distinct{command}; });
   }
 
   Group& group_of(std::string_view driver) {
@@ -142,8 +142,7 @@ benchdnn 3.13.)"};
   Stage& stage_;
   Commands commands_;
   Reader<Weight> weights_;
-  std::unordered_map<std::string, std::size_t> places_;  // in distinct_, by line
-  std::vector<Distinct> distinct_;
+  Interner<Distinct> distinct_;  // by line
   std::vector<Group> groups_;
   Tally refusals_;
 };

@@ -22,14 +22,14 @@ alone. On a terminal, control characters are spelled out.)"};
     std::vector<std::string> columns;
     std::string delimiter = ",";
     void declare(auto& option) {
-      option("path", path, exporting::path_help);
-      option("columns", columns, exporting::columns_help);
+      option("path", path, present::path_help);
+      option("columns", columns, present::columns_help);
       option("delimiter", delimiter, "the character between cells, or the word tab");
     }
   };
 
   CsvSink(const Options& options, Binder& binder) : out_(binder.stage().output(options.path)) {
-    const auto columns = exporting::choose_columns(binder, options.columns);
+    const auto columns = present::choose_columns(binder, options.columns);
     delimiter_ = csv::delimiter_from(options.delimiter);
     for (const auto& [field, index] : columns) {
       layout_.cells.push_back({std::string(names_.empty() ? 0 : 1, delimiter_), index});
@@ -39,7 +39,7 @@ alone. On a terminal, control characters are spelled out.)"};
 
   void consume(const Batch& batch) {
     start();
-    const exporting::Lines lines(layout_, batch, [this](std::string& out, const Value& value) {
+    const present::Lines lines(layout_, batch, [this](std::string& out, const Value& value) {
       value.type() == Type::text ? append_text(out, value.text()) : append_value(out, value);
     });
     std::string& buffer = out_.buffer();
@@ -71,7 +71,7 @@ alone. On a terminal, control characters are spelled out.)"};
 
   Output& out_;
   char delimiter_ = ',';
-  exporting::LineLayout layout_{.end = "\n"};
+  present::LineLayout layout_{.end = "\n"};
   std::vector<std::string> names_;
   bool started_ = false;
   bool on_terminal_ = false;

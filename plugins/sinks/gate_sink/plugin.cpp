@@ -39,7 +39,7 @@ reached it or if the condition was null for all of them.)"};
       : options_(options),
         stage_(binder.stage()),
         condition_(expression::Expression::condition(options.where, binder, "where")),
-        shown_(exporting::choose_columns(
+        shown_(present::choose_columns(
             binder, options.columns.empty() ? default_columns(binder.schema()) : options.columns)) {
     if (options.limit < 1) throw OptionError("limit", "limit must be 1 or more");
   }
@@ -87,7 +87,7 @@ reached it or if the condition was null for all of them.)"};
 
   std::string show(const Batch& batch, std::size_t row) const {
     std::string line;
-    for (const exporting::Chosen& column : shown_) {
+    for (const present::Chosen& column : shown_) {
       const Value value = batch[column.index].value(row);
       if (value.is_null()) continue;
       const std::string text =
@@ -100,7 +100,7 @@ reached it or if the condition was null for all of them.)"};
   Options options_;
   Stage& stage_;
   expression::Expression condition_;
-  std::vector<exporting::Chosen> shown_;
+  std::vector<present::Chosen> shown_;
   std::size_t records_ = 0;
   std::size_t undecided_ = 0;
   std::int64_t at_fault_ = 0;

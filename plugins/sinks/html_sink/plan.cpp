@@ -52,7 +52,7 @@ std::size_t input_named(std::string_view id, const Binder& binder) {
 
 void choose(Plan& plan, std::vector<std::string> names, const Binder& binder, const char* option) {
   if (!names.empty() || plan.kind == "table") {
-    plan.columns = exporting::choose_columns(binder, names, plan.input, option);
+    plan.columns = present::choose_columns(binder, names, plan.input, option);
     plan.named = plan.columns.size();
     names.clear();
     for (const auto& column : plan.columns) names.push_back(column.field.name);
@@ -60,7 +60,7 @@ void choose(Plan& plan, std::vector<std::string> names, const Binder& binder, co
   for (const std::string_view list : {kind_named(plan.kind).columns, identity}) {
     for (const std::string_view name : words(list)) names.emplace_back(name);
   }
-  plan.columns = exporting::choose_columns(binder, names, plan.input, option);
+  plan.columns = present::choose_columns(binder, names, plan.input, option);
 }
 
 Plan plan_section(std::string_view text, const std::vector<std::string>& columns,

@@ -15,7 +15,7 @@ struct Plan {
   std::string kind;
   std::size_t input = 0;
   /// Those that the user named come first, then those that the kind also reads.
-  std::vector<exporting::Chosen> columns;
+  std::vector<present::Chosen> columns;
   std::size_t named = 0;
   /// Whether compare's totals are shown by a verdict, and so are not rows of this section.
   bool without_totals = false;

@@ -35,7 +35,7 @@ says what share they cover.)md"};
     std::vector<std::string> columns;
     std::int64_t limit = 2000;
     void declare(auto& option) {
-      option("path", path, exporting::path_help);
+      option("path", path, present::path_help);
       option("title", title, "the page's title");
       option("sections", sections, "from the top, each such as \"Kernels = table(id, op, shape)\"");
       option("columns", columns, "columns of a table that names none; by default all");
@@ -68,11 +68,11 @@ says what share they cover.)md"};
  private:
   std::string report() {
     std::string json = "{\"title\":";
-    exporting::append_json_text(json, to_utf8(title_));
+    present::append_json_text(json, to_utf8(title_));
     json += ",\"messages\":[";
     for (const Message& message : stage_.messages()) {
       json += json.ends_with('[') ? "{\"text\":" : ",{\"text\":";
-      exporting::append_json_text(json, to_utf8(message.text));
+      present::append_json_text(json, to_utf8(message.text));
       json += message.is_warning ? ",\"isWarning\":true}" : ",\"isWarning\":false}";
     }
     json += "],\"sections\":[";

@@ -8,11 +8,11 @@
 namespace perfhost::html {
 namespace {
 
-using exporting::append_json_key;
+using present::append_json_key;
 
 void append_member(std::string& out, std::string_view name, const Value& value) {
   append_json_key(out, name);
-  exporting::append_json(out, value);
+  present::append_json(out, value);
 }
 
 void append_member(std::string& out, std::string_view name, std::string_view text) {
@@ -39,7 +39,7 @@ Section::Section(Plan plan, std::size_t limit)
       op_(column("op")),
       source_(column("source")),
       iteration_(column("iteration")) {
-  const auto weighs = [&](const exporting::Chosen& chosen) {
+  const auto weighs = [&](const present::Chosen& chosen) {
     const std::string& name = chosen.field.name;
     return is_number(chosen.field.type) &&
            (plan_.kind == "bars" || name == "total_ms" || name == "delta_ms");
@@ -140,7 +140,7 @@ void Section::offer(const Batch& batch, std::size_t row, double weight) {
   offered.json = "[";
   for (const auto& chosen : plan_.columns) {
     begin_element(offered.json, "");
-    exporting::append_json(offered.json, batch[chosen.index].value(row));
+    present::append_json(offered.json, batch[chosen.index].value(row));
   }
   offered.json += ']';
   rows_.push_back(std::move(offered));

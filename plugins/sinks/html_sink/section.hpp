@@ -52,7 +52,7 @@ class Section {
   std::size_t limit_;
   std::size_t most_bytes_;
   bool is_timeline_;
-  exporting::Chosen weight_;  // without one, the first rows are kept
+  present::Chosen weight_;  // without one, the first rows are kept
   std::size_t scope_, op_, source_, iteration_;
   std::map<std::string, Scope, std::less<>> scopes_;
   std::vector<Row> rows_;  // a heap, with the row that would go next on top

@@ -17,21 +17,21 @@ unknown is `null`, as are infinity and NaN, which JSON lacks. No record gives an
     OutputPath path{"-"};
     std::vector<std::string> columns;
     void declare(auto& option) {
-      option("path", path, exporting::path_help);
-      option("columns", columns, exporting::columns_help);
+      option("path", path, present::path_help);
+      option("columns", columns, present::columns_help);
     }
   };
 
   JsonSink(const Options& options, Binder& binder) : out_(binder.stage().output(options.path)) {
-    for (const auto& [field, index] : exporting::choose_columns(binder, options.columns)) {
+    for (const auto& [field, index] : present::choose_columns(binder, options.columns)) {
       std::string lead = layout_.cells.empty() ? "{" : "";
-      exporting::append_json_key(lead, field.name);
+      present::append_json_key(lead, field.name);
       layout_.cells.push_back({std::move(lead), index});
     }
   }
 
   void consume(const Batch& batch) {
-    const exporting::Lines lines(layout_, batch, exporting::append_json);
+    const present::Lines lines(layout_, batch, present::append_json);
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       lines.append(out_.buffer(), row);
       out_.flush_if_full();
@@ -40,7 +40,7 @@ unknown is `null`, as are infinity and NaN, which JSON lacks. No record gives an
 
  private:
   Output& out_;
-  exporting::LineLayout layout_{.end = "}\n"};
+  present::LineLayout layout_{.end = "}\n"};
 };
 
 }  // namespace

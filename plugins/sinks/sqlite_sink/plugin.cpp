@@ -35,14 +35,14 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
     std::string table = "records";
     void declare(auto& option) {
       option("path", path, "file to write").required();
-      option("columns", columns, exporting::columns_help);
+      option("columns", columns, present::columns_help);
       option("table", table, "name of the table");
     }
   };
 
   SqliteSink(const Options& options, Binder& binder)
       : out_(binder.stage().output(options.path)),
-        columns_(exporting::choose_columns(binder, options.columns)),
+        columns_(present::choose_columns(binder, options.columns)),
         table_(identifier(options.table)) {
     if (options.path.value == "-") {
       throw OptionError("path", "a database cannot go to standard output; name a file, as with -o");
@@ -73,7 +73,7 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
  private:
   void make_names_distinct(const Reporter& reporter) {
     std::set<std::string> taken;
-    for (exporting::Chosen& column : columns_) {
+    for (present::Chosen& column : columns_) {
       const std::string wanted = column.field.name;
       for (int copy = 2; !taken.insert(to_lower(column.field.name)).second; ++copy) {
         column.field.name = wanted + '_' + std::to_string(copy);
@@ -87,7 +87,7 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
   void create() {
     std::string definitions;
     std::string parameters;
-    for (const exporting::Chosen& column : columns_) {
+    for (const present::Chosen& column : columns_) {
       append_item(definitions, ", ", identifier(column.field.name) + ' ');
       definitions += sql_type(column.field.type);
       parameters += parameters.empty() ? "?" : ", ?";
@@ -102,7 +102,7 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
   }
 
   Output& out_;
-  std::vector<exporting::Chosen> columns_;
+  std::vector<present::Chosen> columns_;
   std::string table_;
   std::optional<Database> database_;
   std::optional<Statement> insert_;

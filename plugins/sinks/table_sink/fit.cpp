@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "common/base/text.hpp"
+#include "common/present/readable.hpp"
 #include "display.hpp"
-#include "readable.hpp"
 #include "sheet.hpp"
 
 namespace perfhost::table {
@@ -81,7 +81,8 @@ class Fitter {
   void abbreviate_shapes() {
     for (std::size_t i = 0; i < natural_.size(); ++i) {
       if (sheet_.columns[i].name != "shape") continue;
-      for_each_row(sheet_, [&](SheetRow& row) { row.cells[i] = brief_shape(row.cells[i]); });
+      for_each_row(sheet_,
+                   [&](SheetRow& row) { row.cells[i] = present::brief_shape(row.cells[i]); });
     }
     measure();
   }

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <map>
 #include <perfhost/sink.hpp>
 
+#include "common/base/interner.hpp"
 #include "common/base/text.hpp"
 #include "common/present/chosen.hpp"
+#include "common/present/readable.hpp"
 #include "display.hpp"
-#include "readable.hpp"
 #include "sheet.hpp"
 #include "totals.hpp"
 
@@ -51,8 +51,8 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     std::string if_empty;
     std::optional<std::int64_t> width;
     void declare(auto& option) {
-      option("path", path, exporting::path_help);
-      option("columns", columns, exporting::columns_help);
+      option("path", path, present::path_help);
+      option("columns", columns, present::columns_help);
       option("title", title, "a line above the table");
       option("total", total, "end each scope and event with a total");
       option("limit", limit, "most rows to show of each block; 0 shows all");
@@ -67,7 +67,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   TableSink(const Options& options, Binder& binder)
       : options_(options),
         out_(binder.stage().output(options.path)),
-        columns_(exporting::choose_columns(binder, options.columns)) {
+        columns_(present::choose_columns(binder, options.columns)) {
     if (options.limit < 0) throw OptionError("limit", "limit cannot be negative; 0 shows all rows");
     if (options.width && (*options.width < narrowest || *options.width > widest)) {
       throw OptionError("width", fmt::format("width must be from {} to {}", narrowest, widest));
@@ -129,10 +129,10 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   };
 
   Part& part_for(const Key& key) {
-    const auto [place, is_new] = places_.try_emplace(key, parts_.size());
-    if (is_new) parts_.push_back({key, Totals(columns_), Totals(columns_)});
-    events_differ_ = events_differ_ || key.second != parts_.front().key.second;
-    return parts_[place->second];
+    const Id id = parts_.intern({key.first, key.second},
+                                [&] { return Part{key, Totals(columns_), Totals(columns_)}; });
+    events_differ_ = events_differ_ || key.second != parts_[0].key.second;
+    return parts_[id];
   }
 
   void add(Part& part, const Batch& batch, std::size_t first, std::size_t end) const {
@@ -167,7 +167,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     SheetRow row;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const Value value = value_of(i);
-      row.cells.push_back(readable(columns_[i].field, value));
+      row.cells.push_back(present::readable(columns_[i].field, value));
       row.sizes.push_back(is_number(value.type()) && std::isfinite(value.real()) ? value.real()
                                                                                  : 0);
     }
@@ -207,7 +207,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     const bool measures = field.fold != Fold::same || field.name.ends_with("_ms");
     const bool leads = !options_.columns.empty() && &field == &columns_.front().field;
     return {.name = field.name,
-            .heading = heading_of(field),
+            .heading = present::heading_of(field),
             .is_number = is_number(field.type),
             .is_prose = field.type == Type::text && is_among(field.name, options_.wrap),
             .has_bar = is_number(field.type) && is_among(field.name, options_.bars),
@@ -216,15 +216,14 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
 
   Options options_;
   Output& out_;
-  std::vector<exporting::Chosen> columns_;
+  std::vector<present::Chosen> columns_;
   std::size_t scope_ = no_column;
   std::size_t event_ = no_column;
   std::size_t calls_ = no_column;
   std::size_t time_ms_ = no_column;
   std::size_t total_ms_ = no_column;
   std::size_t untimed_calls_ = no_column;
-  std::vector<Part> parts_;  // in order of appearance
-  std::map<Key, std::size_t> places_;
+  Interner<Part> parts_;
   bool events_differ_ = false;
 };
 

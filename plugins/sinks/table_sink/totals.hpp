@@ -21,7 +21,7 @@ struct Weights {
 class Totals {
  public:
   /// The columns must outlive this.
-  explicit Totals(const std::vector<exporting::Chosen>& columns)
+  explicit Totals(const std::vector<present::Chosen>& columns)
       : columns_(&columns), sums_(columns.size()) {}
 
   /// A row for each of `weights`, from `first` on.
@@ -39,7 +39,7 @@ class Totals {
     void add(double more, Fold fold, double its_weight);
   };
 
-  const std::vector<exporting::Chosen>* columns_;
+  const std::vector<present::Chosen>* columns_;
   std::vector<Sum> sums_;
   std::size_t rows_ = 0;
   double calls_ = 0;

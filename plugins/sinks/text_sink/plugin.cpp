@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <perfhost/sink.hpp>
-#include <unordered_map>
 
+#include "common/base/interner.hpp"
 #include "common/formats/table/csv.hpp"
 #include "dataframe.hpp"
 
@@ -108,7 +108,7 @@ With `group`, each value of that column gets its own table under `heading`. Grou
   void consume(const Batch& batch) {
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       Group& group =
-          options_.group ? group_of(to_string(batch[group_column_].value(row))) : groups_.front();
+          options_.group ? group_of(to_string(batch[group_column_].value(row))) : groups_[0];
       for (std::size_t i = 0; i < cells_.size(); ++i) {
         add_cell(group, i, batch[cells_[i].column].value(row));
       }
@@ -120,10 +120,11 @@ With `group`, each value of that column gets its own table under `heading`. Grou
 
   void finish() {
     const auto& order = options_.group_order;
-    std::ranges::stable_sort(groups_, {}, [&](const Group& group) {
+    auto groups = groups_.release();
+    std::ranges::stable_sort(groups, {}, [&](const Group& group) {
       return std::ranges::find(order, group.value) - order.begin();
     });
-    for (Group& group : groups_) {
+    for (Group& group : groups) {
       if (options_.group) {
         std::string heading = options_.heading;
         const std::size_t place = heading.find("{}");
@@ -154,9 +155,8 @@ With `group`, each value of that column gets its own table under `heading`. Grou
   }
 
   Group& group_of(const std::string& value) {
-    const auto [entry, is_new] = places_.try_emplace(value, groups_.size());
-    if (is_new) groups_.push_back({value, header_line(), empty_frame_});
-    return groups_[entry->second];
+    return groups_[groups_.intern(value,
+                                  [&] { return Group{value, header_line(), empty_frame_}; })];
   }
 
   void append_text(std::string& out, std::string_view text) const {
@@ -179,8 +179,7 @@ With `group`, each value of that column gets its own table under `heading`. Grou
   std::vector<FrameColumn> empty_frame_;
   char csv_delimiter_ = 0;
   std::size_t group_column_ = no_column;
-  std::vector<Group> groups_;
-  std::unordered_map<std::string, std::size_t> places_;  // in groups_, by value
+  Interner<Group> groups_;
 };
 
 }  // namespace

@@ -15,9 +15,9 @@
 namespace perfhost {
 namespace {
 
-using exporting::append_json;
-using exporting::append_json_key;
-using exporting::append_json_text;
+using present::append_json;
+using present::append_json_key;
+using present::append_json_text;
 
 constexpr const char* end_to_end = "the log has no timestamps, so calls are laid end to end";
 
@@ -108,7 +108,7 @@ first `limit` slices are written, with a warning if there are more.)"};
     std::vector<std::string> columns;
     std::int64_t limit = 1000000;
     void declare(auto& option) {
-      option("path", path, exporting::path_help);
+      option("path", path, present::path_help);
       option("columns", columns, "columns that become the arguments of a slice; by default all");
       option("limit", limit, "most slices to write; 0 writes all");
     }
@@ -119,7 +119,7 @@ first `limit` slices are written, with a warning if there are more.)"};
         out_(stage_.output(options.path)),
         reader_(binder.reader<Slice>()),
         spans_(binder),
-        arguments_(exporting::choose_columns(binder, options.columns)),
+        arguments_(present::choose_columns(binder, options.columns)),
         limit_(options.limit) {
     if (limit_ < 0) throw OptionError("limit", "limit cannot be negative; 0 writes all slices");
   }
@@ -240,7 +240,7 @@ first `limit` slices are written, with a warning if there are more.)"};
   Output& out_;
   Reader<Slice> reader_;
   timeline::SpanReader spans_;
-  std::vector<exporting::Chosen> arguments_;
+  std::vector<present::Chosen> arguments_;
   std::int64_t limit_;
   Interner<Process> processes_;
   Interner<std::int64_t> origins_;  // of each source

@@ -1,4 +1,4 @@
 perfhost_add_plugin(advisor
   SOURCES plugin.cpp rejections.cpp rule.cpp run.cpp
           rules/caveats.cpp rules/creation.cpp rules/kernels.cpp rules/reorders.cpp
-  LINK fmt::fmt common::onednn common::profile common::model common::base)
+  LINK fmt::fmt common::onednn common::present common::profile common::model common::base)

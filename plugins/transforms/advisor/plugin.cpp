@@ -65,7 +65,7 @@ stays silent.)"};
     for (const std::string& name : options.skip) {
       if (is_among(name, names)) continue;
       throw OptionError("skip", "there is no rule " + in_quotes(name) + "; the rules are " +
-                                    profile::joined(names, ", "));
+                                    join_nonempty(names, ", "));
     }
     binder.add<Out>();
   }
@@ -154,8 +154,8 @@ stays silent.)"};
         shapes.push_back(layer.shape);
       }
     }
-    out.positions = profile::joined(positions, " ");
-    out.shapes = profile::joined(shapes, " ");
+    out.positions = join_nonempty(positions, " ");
+    out.shapes = join_nonempty(shapes, " ");
     return out;
   }
 

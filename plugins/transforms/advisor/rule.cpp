@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/base/text.hpp"
+
 namespace perfhost::advisor {
 
 Claims claim(const Run& run, const std::function<double(const Step&)>& ms_at_stake) {
@@ -35,12 +37,12 @@ Finding finding_of(Claims claims, std::string evidence, std::string advice) {
 
 std::string cite(const profile::Layer& layer) {
   const std::string place =
-      profile::joined({layer.position ? fmt::format("layer {}", *layer.position) : "",
-                       layer.line ? fmt::format("line {}", *layer.line) : ""},
-                      ", ");
-  return profile::joined({layer.op, layer.shape.empty() ? layer.name : layer.shape,
-                          place.empty() ? "" : '(' + place + ')'},
-                         " ");
+      join_nonempty({layer.position ? fmt::format("layer {}", *layer.position) : "",
+                     layer.line ? fmt::format("line {}", *layer.line) : ""},
+                    ", ");
+  return join_nonempty({layer.op, layer.shape.empty() ? layer.name : layer.shape,
+                        place.empty() ? "" : '(' + place + ')'},
+                       " ");
 }
 
 std::string cite_largest(const Claims& claims,
@@ -49,10 +51,10 @@ std::string cite_largest(const Claims& claims,
   std::vector<std::string> cited;
   for (std::size_t i = 0; i < std::min(claims.size(), most_cited); ++i) {
     const Step& step = *claims[i].step;
-    cited.push_back(profile::joined(
-        {cite(*step.layer), profile::in_ms(step.ms), remark ? remark(step) : ""}, ", "));
+    cited.push_back(join_nonempty(
+        {cite(*step.layer), present::in_ms(step.ms), remark ? remark(step) : ""}, ", "));
   }
-  return (claims.size() > most_cited ? "The largest: " : "") + profile::joined(cited, "; ") + '.';
+  return (claims.size() > most_cited ? "The largest: " : "") + join_nonempty(cited, "; ") + '.';
 }
 
 }  // namespace perfhost::advisor

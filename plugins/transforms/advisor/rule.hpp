@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/query/profile/wording.hpp"
+#include "common/present/readable.hpp"
 #include "run.hpp"
 
 namespace perfhost::advisor {

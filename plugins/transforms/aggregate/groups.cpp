@@ -4,6 +4,7 @@
 #include <perfhost/hash.hpp>
 #include <unordered_map>
 
+#include "common/base/interner.hpp"
 #include "common/query/relational/names.hpp"
 
 namespace perfhost::aggregate {
@@ -90,7 +91,7 @@ void Groups::merge(const Batch& partials, std::size_t state_column) {
 
 std::vector<relational::KeyId> Groups::parts() const {
   std::vector<relational::KeyId> parts(size());
-  std::unordered_map<std::string, relational::KeyId> numbers;
+  Interner<std::string> names;
   const auto same_part = [&](Group a, Group b) {
     return std::ranges::all_of(part_keys_,
                                [&](std::size_t at) { return key(a, at) == key(b, at); });
@@ -104,7 +105,7 @@ std::vector<relational::KeyId> Groups::parts() const {
     for (const std::size_t at : part_keys_) {
       name << std::uint64_t{key(group, at).is_null()} << to_string(key(group, at));
     }
-    parts[group] = numbers.try_emplace(name.text(), numbers.size()).first->second;
+    parts[group] = names.intern(name.text());
   }
   return parts;
 }

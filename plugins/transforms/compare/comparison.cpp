@@ -6,13 +6,14 @@
 #include <array>
 #include <perfhost/model/operations.hpp>
 
-#include "common/query/profile/wording.hpp"
+#include "common/base/text.hpp"
+#include "common/present/readable.hpp"
 #include "measure.hpp"
 
 namespace perfhost::compare {
 namespace {
 
-using profile::in_ms;
+using present::in_ms;
 using profile::Layer;
 
 // Empty unless both are known and differ.
@@ -31,7 +32,7 @@ std::string setting_changes(const Match& parts) {
     };
     return change_of(what, first_known(parts.before), first_known(parts.after));
   };
-  return profile::joined(
+  return join_nonempty(
       {change("ISA", &Layer::isa),
        change("threads", [](const Layer& layer) { return to_string(Value(layer.threads)); }),
        change("library", &Layer::library), change("version", &Layer::library_version),
@@ -113,11 +114,11 @@ class Comparison {
       if (!match.after.empty()) row.after_impl = layer.impl;
     }
     if (match.is_pair() && layer.op != model::op::reorder) {
-      row.remark = profile::joined({change_of("impl", row.before_impl, row.after_impl),
-                                    change_of("dtype", match.before.front()->dtype, layer.dtype),
-                                    change_of("calls", fmt::format("{:.4g}", before.calls),
-                                              fmt::format("{:.4g}", after.calls))},
-                                   ", ");
+      row.remark = join_nonempty({change_of("impl", row.before_impl, row.after_impl),
+                                  change_of("dtype", match.before.front()->dtype, layer.dtype),
+                                  change_of("calls", fmt::format("{:.4g}", before.calls),
+                                            fmt::format("{:.4g}", after.calls))},
+                                 ", ");
     }
     fill(row, match, before, after, threshold, noise_of_layer(before, after, noise_));
     return row;
@@ -192,7 +193,7 @@ class Comparison {
     }
     if (clocks_differ(match)) {
       row.verdict = "inconclusive";
-      row.remark = profile::joined({row.remark, "may be measured differently"}, ", ");
+      row.remark = join_nonempty({row.remark, "may be measured differently"}, ", ");
       return;
     }
     row.delta_ms = after.best_ms - before.best_ms;
@@ -232,7 +233,7 @@ std::string conclusion(const Row& total, const std::vector<Row>& layers) {
                                      [&](const Row& row) { return row.verdict == verdict; });
     if (count > 0) counts.push_back(fmt::format("{} {}", count, verdict));
   }
-  return text + "; rows: " + profile::joined(counts, ", ");
+  return text + "; rows: " + join_nonempty(counts, ", ");
 }
 
 }  // namespace

@@ -4,17 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "common/base/statistics.hpp"
+
 namespace perfhost::compare {
 namespace {
 
 // Logs give times to about a microsecond.
 constexpr double clock_tick_ms = 0.001;
-
-double nth_smallest(std::vector<double>& samples, std::size_t n) {
-  const auto nth = samples.begin() + static_cast<std::ptrdiff_t>(n);
-  std::nth_element(samples.begin(), nth, samples.end());
-  return *nth;
-}
 
 Measure measure_one(const profile::Layer& layer, double calls) {
   const double best_ms = layer.best_ms * calls;
@@ -29,15 +25,14 @@ Measure measure_one(const profile::Layer& layer, double calls) {
   std::vector<double> samples = layer.samples;
   std::array minima{samples[0], samples[1]};
   for (std::size_t i = 2; i < count; ++i) minima[i % 2] = std::min(minima[i % 2], samples[i]);
-  const double median =
-      (nth_smallest(samples, (count - 1) / 2) + nth_smallest(samples, count / 2)) / 2;
+  const double median_ms = *median(samples);
   const double runner_up = nth_smallest(samples, count < 5 ? 1 : 2);
   const auto doubt = [&](double other) {
     return other > 0 ? best_ms * (1 - (layer.best_ms / other)) : 0;
   };
   return {.calls = calls,
           .best_ms = best_ms,
-          .median_ms = median * calls,
+          .median_ms = median_ms * calls,
           .gap_ms = doubt(std::max(minima[0], minima[1])),
           .runner_up_ms = doubt(runner_up),
           .unsettled_ms = runner_up > 1.1 * layer.best_ms ? best_ms : 0,

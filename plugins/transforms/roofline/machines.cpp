@@ -11,8 +11,8 @@ Machines::Machines(const Options& options, const Binder& binder)
   if (!options.device || names_this_machine_) return;
   const std::string& name = *options.device;
   try {
-    named_ =
-        catalog_.find(devices::is_device_path(name) ? binder.resolve_path("device", name) : name);
+    named_ = devices::is_device_path(name) ? devices::read_device_option(binder, "device", name)
+                                           : catalog_.find(name);
   } catch (const Error& error) {
     throw OptionError("device", error.what());
   }

@@ -1,8 +1,9 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <perfhost/transform.hpp>
 
 #include "calls.hpp"
+#include "common/base/text.hpp"
 #include "common/devices/isa.hpp"
 #include "kernels.hpp"
 #include "machines.hpp"
@@ -47,7 +48,7 @@ void check_unit(const std::string& wanted, const devices::Device& device) {
   }
   throw OptionError("unit",
                     fmt::format("{} has no unit {}; its units are {}", printable(device.name),
-                                in_quotes(wanted), fmt::join(names, ", ")));
+                                in_quotes(wanted), join(names, ", ")));
 }
 
 class Roofline {

@@ -1,9 +1,10 @@
 #include "roof.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
+#include "common/base/text.hpp"
 #include "common/devices/isa.hpp"
 
 namespace perfhost::roofline {
@@ -150,12 +151,12 @@ class RoofSettler {
     std::vector<std::string> origins;
     const auto add = [&](const std::vector<std::string>& figures, std::string_view origin) {
       if (figures.empty()) return;
-      origins.push_back(fmt::format("{} from {}", fmt::join(figures, ", "), origin));
+      origins.push_back(fmt::format("{} from {}", join(figures, ", "), origin));
     };
     add(from_log_, "the log");
     add(from_device_, machines_.names_this_machine() ? "measuring this machine" : roof.name);
     add(from_probe_, "a probe of this machine");
-    if (!origins.empty()) reporter_.note(fmt::format("assuming {}", fmt::join(origins, "; ")));
+    if (!origins.empty()) reporter_.note(fmt::format("assuming {}", join(origins, "; ")));
 
     if (device_ != nullptr && !device_->doubt.empty()) {
       reporter_.note(fmt::format("about {}: {}", roof.name, printable(device_->doubt)));
@@ -168,8 +169,8 @@ class RoofSettler {
     } else if (!missing_.empty()) {
       const char* const lacked = roof.units.empty() ? "compute peak, so products are not rated"
                                                     : "bandwidth, so only arithmetic is rated";
-      reporter_.warn(fmt::format("{} has no known {}; give {}", roof.name, lacked,
-                                 fmt::join(missing_, " and ")));
+      reporter_.warn(
+          fmt::format("{} has no known {}; give {}", roof.name, lacked, join(missing_, " and ")));
     }
   }
 

@@ -4,8 +4,8 @@
 
 #include <numeric>
 #include <perfhost/model/operations.hpp>
-#include <unordered_map>
 
+#include "common/base/interner.hpp"
 #include "common/model/dims.hpp"
 #include "common/model/keyed.hpp"
 
@@ -39,13 +39,12 @@ std::string lasting_sizes(const KernelFacts& kernel, Detail detail) {
 
 Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail) {
   Alphabet alphabet;
-  std::unordered_map<std::string, std::int32_t> known;
+  Interner<std::string> known;
   for (const KernelFacts& kernel : kernels) {
-    std::string key =
+    const std::string key =
         fmt::format("{}\n{}\n{}\n{}\n{}\n{}", kernel.engine, kernel.op, kernel.native_op,
                     kernel.name, kernel.direction, lasting_sizes(kernel, detail));
-    const auto next = static_cast<std::int32_t>(known.size());
-    alphabet.problem.push_back(known.try_emplace(std::move(key), next).first->second);
+    alphabet.problem.push_back(static_cast<std::int32_t>(known.intern(key)));
   }
   alphabet.symbol = alphabet.problem;
   if (detail == Detail::exact) std::iota(alphabet.symbol.begin(), alphabet.symbol.end(), 0);

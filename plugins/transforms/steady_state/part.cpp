@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-#include "common/query/profile/wording.hpp"
+#include "common/present/readable.hpp"
 
 namespace perfhost::steady {
 
@@ -113,16 +113,16 @@ std::string Part::summary(const Options& options) const {
       clauses.back() += " (if that is one of a model's identical blocks, set iterations)";
     }
     const std::string others =
-        profile::joined({records_of(Place::setup, "set-up record"),
-                         warmup_ > 0 ? counted(warmup_, "warm-up iteration") : "",
-                         records_of(Place::stray, "stray record")},
-                        ", ");
+        join_nonempty({records_of(Place::setup, "set-up record"),
+                       warmup_ > 0 ? counted(warmup_, "warm-up iteration") : "",
+                       records_of(Place::stray, "stray record")},
+                      ", ");
     if (!others.empty()) clauses.push_back("set aside " + others);
   }
   if (const auto coverage = coverage_pct()) {
     clauses.push_back(fmt::format("the records cover {:.0f}% of the wall time", *coverage));
   }
-  return name + ": " + profile::joined(clauses, "; ");
+  return name + ": " + join_nonempty(clauses, "; ");
 }
 
 }  // namespace perfhost::steady

@@ -2,8 +2,8 @@
 
 #include "common/base/interner.hpp"
 #include "common/base/lenient_reader.hpp"
+#include "common/present/readable.hpp"
 #include "common/query/profile/identities.hpp"
-#include "common/query/profile/wording.hpp"
 #include "common/timeline/spans.hpp"
 #include "part.hpp"
 
@@ -138,7 +138,7 @@ It holds its input until the end, so put it right after the parser.)"};
     for (const std::size_t column : on_) facts.name += '\n' + to_string(batch[column].value(row));
     const Id id = parts_.intern({facts.source, facts.scope}, [] { return Part(); });
     Part& part = parts_[id];
-    if (part.name.empty()) part.name = profile::part_name(facts.source, facts.scope);
+    if (part.name.empty()) part.name = present::part_name(facts.source, facts.scope);
     // A step or an annotation is no call, and takes the phase of the next one as a note does.
     const bool is_call =
         facts.event == "exec" &&

@@ -13,7 +13,6 @@ namespace {
 constexpr double lanes_per_compute_unit = 64;
 
 devices::Device find_gpu(const std::string& name, const devices::Catalog& catalog) {
-  if (devices::is_device_path(name)) return catalog.find(name);
   std::string known;
   for (devices::Device& device : catalog.all()) {
     if (device.engine != "gpu") continue;
@@ -46,9 +45,10 @@ std::optional<Gpu> Gpu::from(const GpuOptions& given, const Binder& binder) {
       return std::nullopt;
     throw Error("frequency_mhz, data_size and mfma describe a GPU; name it with the option gpu");
   }
-  const std::string name =
-      devices::is_device_path(*given.gpu) ? binder.resolve_path("gpu", *given.gpu) : *given.gpu;
-  devices::Device device = find_gpu(name, devices::Catalog(binder.data_directory()));
+  const std::string& name = *given.gpu;
+  devices::Device device = devices::is_device_path(name)
+                               ? devices::read_device_option(binder, "gpu", name)
+                               : find_gpu(name, devices::Catalog(binder.data_directory()));
   GpuOptions options = given;
   if (!options.compute_units) options.compute_units = device.cores;
   if (!options.compute_units) {

@@ -5,6 +5,8 @@
 #include <perfhost/number.hpp>
 #include <perfhost/text.hpp>
 
+#include "common/base/numbers.hpp"
+
 namespace perfhost::cells {
 namespace {
 
@@ -22,12 +24,21 @@ std::size_t quoted_length(std::string_view text) {
   return quote == std::string_view::npos ? 0 : quote + 1;
 }
 
+bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
 bool separates(std::string_view text, std::size_t at, Separator separator) {
-  if (separator.mark == ' ') return is_space(text[at]);
-  if (text[at] != separator.mark) return false;
+  const char c = text[at];
+  if (separator.spans_lines) return c == separator.mark || is_line_end(c);
+  if (separator.mark == ' ') return is_space(c);
+  if (c != separator.mark) return false;
   const bool between_digits =
       at > 0 && at + 1 < text.size() && is_digit(text[at - 1]) && is_digit(text[at + 1]);
   return !(separator.mark == ',' && separator.spaced && between_digits);
+}
+
+bool is_padding(char c, Separator separator) {
+  if (separator.spans_lines) return c == ' ' && c != separator.mark;
+  return is_space(c) && (c != separator.mark || c == ' ');
 }
 
 }  // namespace
@@ -48,22 +59,33 @@ Separator separator_of(std::string_view header, std::string_view marks) {
   return {header[at], header.substr(at + 1).starts_with(' ')};
 }
 
+[[gnu::flatten]] RawCell take_cell(std::string_view& text, Separator separator) {
+  consume_while(text, [&](char c) { return is_padding(c, separator); });
+  RawCell cell{.quoted_length = quoted_length(text)};
+  cell.is_unclosed = separator.spans_lines && text.starts_with('"') && cell.quoted_length == 0;
+  std::size_t end = cell.is_unclosed ? text.size() : cell.quoted_length;
+  for (bool is_enclosed = false;
+       end < text.size() && (is_enclosed || !separates(text, end, separator)); ++end) {
+    if (separator.keeps_parentheses)
+      is_enclosed = text[end] == '(' || (is_enclosed && text[end] != ')');
+  }
+  cell.text = text.substr(0, end);
+  text.remove_prefix(end);
+  return cell;
+}
+
 std::vector<std::string_view> split(std::string_view line, Separator separator) {
-  const auto is_padding = [&](char c) { return is_space(c) && (c != separator.mark || c == ' '); };
   std::vector<std::string_view> found;
   found.reserve(16);
   while (!line.empty()) {
-    consume_while(line, is_padding);
-    std::size_t end = quoted_length(line);
-    while (end < line.size() && !separates(line, end, separator)) ++end;
-    found.push_back(trim(line.substr(0, end)));
-    line.remove_prefix(std::min(end + 1, line.size()));
+    found.push_back(trim(take_cell(line, separator).text));
+    line.remove_prefix(std::min<std::size_t>(line.size(), 1));
   }
   while (!found.empty() && (found.back().empty() || found.back() == "\"\"")) found.pop_back();
   return found;
 }
 
-std::string join(std::span<const std::string_view> cells) {
+std::string text_of(std::span<const std::string_view> cells) {
   if (cells.empty()) return {};
   const std::string_view covered(cells.front().data(), cells.back().data() + cells.back().size());
   if (!is_quoted(covered)) return std::string(covered);
@@ -80,10 +102,7 @@ std::string join(std::span<const std::string_view> cells) {
 
 std::optional<double> number(std::string_view cell) {
   if (is_quoted(cell)) cell = trim(cell.substr(1, cell.size() - 2));
-  if (!contains(cell, ",")) return to_double(cell);
-  std::string pointed(cell);
-  std::ranges::replace(pointed, ',', '.');
-  return to_double(pointed);
+  return read_printed_real(cell);
 }
 
 void require_one_decimal_mark(std::span<const std::string_view> numbers) {
@@ -93,8 +112,8 @@ void require_one_decimal_mark(std::span<const std::string_view> numbers) {
     });
   };
   if (has(",") && has(".")) {
-    throw Malformed("mixed decimal marks",
-                    in_quotes(join(numbers)) + " has both; save it without thousands separators");
+    throw Malformed("mixed decimal marks", in_quotes(text_of(numbers)) +
+                                               " has both; save it without thousands separators");
   }
 }
 

@@ -55,7 +55,7 @@ std::string quantization(const Problem& problem, const onednn::Quantization& log
   const std::string_view dtype = logged.dtype.empty() ? usual_type : logged.dtype;
   if (dtype != usual_type || !logged.groups.empty()) parts.push_back(dtype);
   if (!logged.groups.empty()) parts.push_back(logged.groups);
-  return join(parts);
+  return with_colons(parts);
 }
 
 std::string post_op(const Problem& problem, std::string_view logged) {
@@ -70,11 +70,11 @@ std::string post_op(const Problem& problem, std::string_view logged) {
   const std::string_view kind = tokens[0];
   if (kind == "dw") {
     return (problem.since(2, 7) ? "dw:" : "dw_") +
-           join({tokens[1], tokens[2].empty() ? "f32" : tokens[2]});
+           with_colons({tokens[1], tokens[2].empty() ? "f32" : tokens[2]});
   }
   if (kind == "prelu") {
     if (tokens[1].empty() || tokens[1] == "0") return "prelu";
-    return join({kind, mask_or_policy(problem, "src", tokens[1])});
+    return with_colons({kind, mask_or_policy(problem, "src", tokens[1])});
   }
   if (!kind.starts_with("binary_")) throw Refusal("unknown post-op " + in_quotes(kind, 40));
   std::string_view mask = tokens[2].empty() ? "0" : tokens[2];
@@ -83,8 +83,8 @@ std::string post_op(const Problem& problem, std::string_view logged) {
   const bool has_strides = kind != "binary_select" && !tokens[4].empty();
   if (has_strides || (!tokens[3].empty() && tokens[3] != "any")) tensor.push_back(tokens[3]);
   if (has_strides) tensor.push_back(tokens[4]);
-  return kind == "binary_select" ? join({kind, join(tensor, '.'), "0"})
-                                 : join({kind, join(tensor)});
+  return kind == "binary_select" ? with_colons({kind, join(tensor, "."), "0"})
+                                 : with_colons({kind, with_colons(tensor)});
 }
 
 /// Each member of an attribute, converted and joined by `+`.
@@ -137,7 +137,7 @@ void add_dropout(Problem& problem) {
     parts.emplace_back(logged[2] == "1" ? "987654321" : "0");
     if (logged[3] == "1") parts.emplace_back("1");
   }
-  problem.option("attr-dropout", join(parts));
+  problem.option("attr-dropout", with_colons(parts));
 }
 
 }  // namespace
@@ -148,12 +148,13 @@ std::string current_eltwise(const Problem& problem, std::string_view eltwise) {
   if (!problem.is_upgrade()) return std::string(eltwise);
   const auto [alpha, rest] = cut(values, ':');
   const std::string_view beta = cut(rest, ':').before;  // a scale may follow, which 3.x lacks
-  if (name == "eltwise_bounded_relu") return join({"eltwise_clip:0", alpha.empty() ? "0" : alpha});
+  if (name == "eltwise_bounded_relu")
+    return with_colons({"eltwise_clip:0", alpha.empty() ? "0" : alpha});
   if (name == "eltwise_soft_relu") return "eltwise_soft_relu:1:0";
   if (name == "eltwise_logsigmoid") return "eltwise_soft_relu:-1:0";
   if (name == "eltwise_hardswish") return "eltwise_hardswish:0.166667:0.5";
-  return join({name == "eltwise_soft_relu_v2" ? "eltwise_soft_relu" : name,
-               alpha.empty() ? "0" : alpha, beta.empty() ? "0" : beta});
+  return with_colons({name == "eltwise_soft_relu_v2" ? "eltwise_soft_relu" : name,
+                      alpha.empty() ? "0" : alpha, beta.empty() ? "0" : beta});
 }
 
 void add_attributes(Problem& problem) {

@@ -41,7 +41,7 @@ void add_groups(Problem& problem, const Memory& src) {
     sizes.append(group == 0 ? "" : "+");
     append_number(sizes, (size / *count) + (group < size % *count ? 1 : 0));
   }
-  problem.option("grouped", join({src.strides, src.group_count, sizes}));
+  problem.option("grouped", with_colons({src.strides, src.group_count, sizes}));
 }
 
 void matmul(Problem& problem) {
@@ -79,7 +79,7 @@ void pooling(Problem& problem) {
   problem.option("dir", direction(problem));
   copy_aux(problem, {"alg"});
   if (problem.since(3, 2)) {
-    problem.option("dt", join({source(problem).dtype, destination(problem).dtype}));
+    problem.option("dt", with_colons({source(problem).dtype, destination(problem).dtype}));
   } else {
     problem.option("cfg", source(problem).dtype);
   }
@@ -90,7 +90,7 @@ void pooling(Problem& problem) {
 void eltwise(Problem& problem) {
   std::string logged(problem.aux("alg"));
   if (!problem.aux("alpha").empty())
-    logged = join({logged, problem.aux("alpha"), problem.aux("beta")});
+    logged = with_colons({logged, problem.aux("alpha"), problem.aux("beta")});
   const std::string algorithm = current_eltwise(problem, logged);
   auto parts = split(algorithm, ':');
   parts.resize(3, "0");
@@ -137,10 +137,12 @@ void layer_normalization(Problem& problem) {
   const bool is_layer = problem.kind == "layer_normalization";
   const Memory& src = source(problem);
   const Memory* const dst = problem.since(2, 7) ? problem.find("dst") : nullptr;
-  problem.option("dt", dst != nullptr ? join({src.dtype, dst->dtype}) : join({src.dtype}));
+  problem.option("dt",
+                 dst != nullptr ? with_colons({src.dtype, dst->dtype}) : with_colons({src.dtype}));
   const Memory* const scale = problem.find("scale", "shift");
   if (is_layer && scale != nullptr && problem.since(3, 4)) problem.option("ss_dt", scale->dtype);
-  problem.option("tag", dst != nullptr ? join({tag_of(src), tag_of(*dst)}) : join({tag_of(src)}));
+  problem.option("tag", dst != nullptr ? with_colons({tag_of(src), tag_of(*dst)})
+                                       : with_colons({tag_of(src)}));
   const Memory* const stats = problem.find("stats");
   if (is_layer && stats != nullptr) problem.option("stat_tag", tag_of(*stats));
 }
@@ -154,9 +156,10 @@ void add_inputs(Problem& problem, std::size_t most, bool has_one_type) {
     types.push_back(memory.dtype);
     tags.push_back(tag_of(memory));
   }
-  problem.option("sdt", has_one_type ? join({problem.get("src").dtype}) : join(types));
+  problem.option("sdt",
+                 has_one_type ? with_colons({problem.get("src").dtype}) : with_colons(types));
   problem.option("ddt", problem.get("dst").dtype);
-  problem.option("stag", join(tags));
+  problem.option("stag", with_colons(tags));
   problem.option("dtag", tag_of(problem.get("dst")));
 }
 
@@ -209,8 +212,8 @@ void shuffle(Problem& problem) {
 
 void prelu(Problem& problem) {
   problem.option("dir", direction(problem));
-  problem.option("sdt", join({source(problem).dtype, problem.get("wei").dtype}));
-  problem.option("stag", join({tag_of(source(problem)), tag_of(problem.get("wei"))}));
+  problem.option("sdt", with_colons({source(problem).dtype, problem.get("wei").dtype}));
+  problem.option("stag", with_colons({tag_of(source(problem)), tag_of(problem.get("wei"))}));
 }
 
 /// A float type, followed by that of a wider bias; for integers, the types of the four states.
@@ -242,7 +245,7 @@ void rnn(Problem& problem) {
   if (problem.since(3, 5)) {
     const std::string side = problem.find("diff_src_layer") != nullptr ? "diff_" : "";
     const auto tag = [&](const char* name) { return tag_of(problem.get(side + name)); };
-    problem.option("tag", join({tag("src_layer"), tag("wei_layer"), tag("dst_layer")}));
+    problem.option("tag", with_colons({tag("src_layer"), tag("wei_layer"), tag("dst_layer")}));
   }
   bool is_strided = false;
   for (const Memory& memory : problem.memories) {
@@ -260,9 +263,9 @@ void brgemm(Problem& problem) {
   add_three_types(problem, true);
   const std::string_view strides = strides_of(problem.get("wei"));
   if (strides.empty()) problem.option("wtag", tag_of(problem.get("wei")));
-  problem.option("strides", join({"", strides, ""}));
+  problem.option("strides", with_colons({"", strides, ""}));
   const auto leading = [&](const char* name) { return cut(problem.get(name).strides, 'x').before; };
-  problem.option("ld", join({leading("src"), "", leading("dst")}));
+  problem.option("ld", with_colons({leading("src"), "", leading("dst")}));
 }
 
 void sdpa(Problem& problem) {
@@ -275,7 +278,7 @@ void sdpa(Problem& problem) {
   std::vector<std::string_view> types;
   for (const char* name : names) types.push_back(problem.get(name).dtype);
   if (std::ranges::count(types, types.front()) == std::ssize(types)) types.resize(1);
-  problem.option("dt", join(types));
+  problem.option("dt", with_colons(types));
   if (mask != nullptr) problem.option("mdt", mask->dtype);
   for (const char* name : names)
     problem.option(name[0] + std::string("tag"), tag_of(problem.get(name)));

@@ -79,11 +79,4 @@ std::string Problem::finish() const {
   return (options_ + ' ').append(shape);
 }
 
-std::string join(const std::vector<std::string_view>& parts, char separator) {
-  std::string text;
-  for (const std::string_view part : parts) text.append(part) += separator;
-  if (!text.empty()) text.pop_back();
-  return text;
-}
-
 }  // namespace perfhost::benchdnn

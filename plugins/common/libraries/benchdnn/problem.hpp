@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/base/text.hpp"
 #include "common/libraries/benchdnn/command.hpp"
 #include "common/libraries/onednn/attributes.hpp"
 #include "common/libraries/onednn/memory.hpp"
@@ -53,8 +54,10 @@ class Problem {
   std::string options_ = "--reset --allow-enum-tags-only=0";
 };
 
-/// The parts, empty ones too, with `separator` between them.
-std::string join(const std::vector<std::string_view>& parts, char separator = ':');
+/// As benchdnn writes the parts of a value.
+inline std::string with_colons(const std::vector<std::string_view>& parts) {
+  return join(parts, ":");
+}
 
 struct Driver {
   std::string_view kind;

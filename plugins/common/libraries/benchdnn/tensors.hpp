@@ -83,7 +83,7 @@ inline void add_three_types(Problem& problem, bool has_dt) {
   const std::string_view wei = problem.get("wei").dtype;
   const std::string_view dst = destination(problem).dtype;
   if (has_dt) {
-    problem.option("dt", join({src, wei, dst}));
+    problem.option("dt", with_colons({src, wei, dst}));
   } else if (src == wei && src == dst && (src == "f32" || src == "f16")) {
     problem.option("cfg", src);
   } else {
@@ -100,7 +100,7 @@ inline void add_tags_or_strides(Problem& problem, std::initializer_list<const Me
     if (strides.back().empty())
       problem.option(memory->name[0] + std::string("tag"), tag_of(*memory));
   }
-  if (has_strides) problem.option("strides", join(strides));
+  if (has_strides) problem.option("strides", with_colons(strides));
 }
 
 }  // namespace perfhost::benchdnn

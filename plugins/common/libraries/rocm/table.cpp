@@ -6,7 +6,9 @@
 #include <perfhost/error.hpp>
 #include <perfhost/number.hpp>
 
+#include "common/base/numbers.hpp"
 #include "common/base/text.hpp"
+#include "common/formats/table/cells.hpp"
 
 namespace perfhost::rocm {
 namespace {
@@ -22,37 +24,22 @@ char commonest_separator(std::string_view header) {
   return best;
 }
 
-std::string_view consume_cell(std::string_view& line, char separator) {
-  bool quoted = false;
-  bool enclosed = false;
-  return consume_while(line, [&](char c) {
-    if (c == '"') quoted = !quoted;
-    if (c == '(' || c == ')') enclosed = c == '(';
-    return quoted || enclosed || (separator == ' ' ? !is_space(c) : c != separator);
-  });
-}
-
 /// Says whether the cell is a number.
 bool mend_decimal_comma(std::string& cell) {
-  const std::size_t comma = cell.find(',');
-  if (comma == std::string::npos) return to_double(cell).has_value();
-  cell[comma] = '.';
-  if (to_double(cell)) return true;
-  cell[comma] = ',';
-  return false;
+  const bool is_number = read_printed_real(cell).has_value();
+  if (is_number && contains(cell, ",")) cell = plain_spelling(cell, ',');
+  return is_number;
 }
 
 }  // namespace
 
 std::vector<std::string> split_cells(std::string_view line, char separator) {
-  std::vector<std::string> cells;
-  while (!line.empty()) {
-    if (separator == ' ') line = trim(line);
-    cells.emplace_back(trim(unquoted(consume_cell(line, separator))));
-    line.remove_prefix(std::min<std::size_t>(line.size(), 1));
+  std::vector<std::string> texts;
+  for (const std::string_view cell :
+       cells::split(line, {.mark = separator, .keeps_parentheses = true})) {
+    texts.emplace_back(trim(unquoted(cell)));
   }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
+  return texts;
 }
 
 TableHeader::TableHeader(std::string_view line)

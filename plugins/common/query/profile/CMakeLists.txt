@@ -1,1 +1,1 @@
-perfhost_add_common(profile SOURCES identities.cpp profile.cpp wording.cpp LINK common::relational)
+perfhost_add_common(profile SOURCES identities.cpp profile.cpp LINK common::relational)

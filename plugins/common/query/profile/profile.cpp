@@ -1,8 +1,8 @@
 #include "common/query/profile/profile.hpp"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
+
+#include "common/base/interner.hpp"
 
 namespace perfhost::profile {
 namespace {
@@ -61,20 +61,16 @@ const std::vector<std::int32_t>& Profiler::consume(const Batch& batch) {
 }
 
 std::vector<Part> Profiler::parts() const {
-  std::vector<Part> parts;
-  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::size_t> known;
+  Interner<Part> parts;
   for (const Layer& layer : layers_) {
     if (layer.records == 0 || !layer.is_steady()) continue;
-    const auto [entry, is_new] =
-        known.try_emplace({layer.source, layer.scope, layer.event}, parts.size());
-    if (is_new) parts.emplace_back();
-    parts[entry->second].push_back(&layer);
+    parts[parts.intern({layer.source, layer.scope, layer.event}, [] { return Part(); })].push_back(
+        &layer);
   }
   for (Part& part : parts) {
-    std::stable_sort(part.begin(), part.end(),
-                     [](const Layer* a, const Layer* b) { return a->position < b->position; });
+    std::ranges::stable_sort(part, {}, &Layer::position);
   }
-  return parts;
+  return {parts.begin(), parts.end()};
 }
 
 }  // namespace perfhost::profile

@@ -6,7 +6,7 @@
 
 namespace perfhost::advisor {
 
-using profile::in_ms;
+using present::in_ms;
 
 MaybeFinding low_coverage(const Run& run) {
   // A model that runs wholly in the library still leaves about a quarter to its framework.

@@ -6,6 +6,7 @@
 #include <perfhost/model/operations.hpp>
 
 #include "../rule.hpp"
+#include "common/base/statistics.hpp"
 #include "common/base/text.hpp"
 #include "common/model/keyed.hpp"
 
@@ -55,11 +56,6 @@ std::string awkward_size(const profile::Layer& layer) {
   return padding > 3 ? fmt::format("padding of {}", padding) : "";
 }
 
-double median_of(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values.empty() ? 0 : values[values.size() / 2];
-}
-
 // What is typical of the steps that share an operation, implementation and type.
 struct Pace {
   double ms_per_byte = 0;
@@ -81,9 +77,9 @@ std::map<std::string, Pace> paces_of(const Run& run) {
     if (step.flops > 0) per_flop.push_back(step.ms / step.flops);
   }
   std::map<std::string, Pace> paces;
-  for (const auto& [key, of_peers] : rates) {
+  for (auto& [key, of_peers] : rates) {
     if (of_peers[0].size() >= fewest_peers)
-      paces[key] = {median_of(of_peers[0]), median_of(of_peers[1])};
+      paces[key] = {*median(of_peers[0]), median(of_peers[1]).value_or(0)};
   }
   return paces;
 }
@@ -102,7 +98,7 @@ MaybeFinding isa_capped(const Run& run) {
       fmt::format("The log ran with {}, but the device has {}. {} take {}; at that ISA's roof they "
                   "would take {}. {}",
                   largest.layer->isa, largest.details->device_isa, counted(claims.size(), "layer"),
-                  profile::in_ms(time_of(claims)), profile::in_ms(time_of(claims) - sum_ms(claims)),
+                  present::in_ms(time_of(claims)), present::in_ms(time_of(claims) - sum_ms(claims)),
                   cite_largest(claims)),
       "Unset ONEDNN_MAX_CPU_ISA and DNNL_MAX_CPU_ISA. If neither is set, check that the library's "
       "build, and any virtual machine, offer the instructions.");
@@ -123,9 +119,9 @@ MaybeFinding slow_fallback(const Run& run) {
   });
   if (claims.empty()) return std::nullopt;
   const auto remark = [](const Step& step) {
-    return profile::joined({step.layer->impl + " at " + of_roof(step), awkward_size(*step.layer),
-                            step.rejection.empty() ? "" : "refused with " + step.rejection},
-                           ", ");
+    return join_nonempty({step.layer->impl + " at " + of_roof(step), awkward_size(*step.layer),
+                          step.rejection.empty() ? "" : "refused with " + step.rejection},
+                         ", ");
   };
   const Step& largest = *claims.front().step;
   std::string advice =
@@ -139,7 +135,7 @@ MaybeFinding slow_fallback(const Run& run) {
   return finding_of(claims,
                     fmt::format("A general implementation runs {}, for {}. {}",
                                 counted(claims.size(), "slow layer"),
-                                profile::in_ms(time_of(claims)), cite_largest(claims, remark)),
+                                present::in_ms(time_of(claims)), cite_largest(claims, remark)),
                     advice);
 }
 
@@ -180,7 +176,7 @@ MaybeFinding outlier_kernel(const Run& run) {
   });
   if (claims.empty()) return std::nullopt;
   const auto remark = [&](const Step& step) {
-    return "against " + profile::in_ms(expected_ms(step)) + " at their pace";
+    return "against " + present::in_ms(expected_ms(step)) + " at their pace";
   };
   return finding_of(
       claims,
@@ -206,8 +202,8 @@ MaybeFinding far_from_roof(const Run& run) {
   return finding_of(
       claims,
       fmt::format("The roof allows {} for {} that no other finding explains; they take {}. {}",
-                  profile::in_ms(roof_ms), counted(claims.size(), "layer"),
-                  profile::in_ms(time_of(claims)), cite_largest(claims, of_roof)),
+                  present::in_ms(roof_ms), counted(claims.size(), "layer"),
+                  present::in_ms(time_of(claims)), cite_largest(claims, of_roof)),
       "No kernel reaches the roof, so this is the most that tuning could give. Start with the "
       "layers that lose most time; a narrower data type, a larger batch or fusion may gain more.");
 }

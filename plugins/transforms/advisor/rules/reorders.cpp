@@ -175,11 +175,11 @@ MaybeFinding reorder_heavy(const Run& run) {
   const Claims claims = other_reorders(run);
   if (claims.empty() || !is_reorder_heavy(run)) return std::nullopt;
   std::string evidence =
-      fmt::format("Reorders take {} of {} ({:.0f}%).", profile::in_ms(reorder_ms(run)),
-                  profile::in_ms(run.ms), run.percent_of_time(reorder_ms(run)));
+      fmt::format("Reorders take {} of {} ({:.0f}%).", present::in_ms(reorder_ms(run)),
+                  present::in_ms(run.ms), run.percent_of_time(reorder_ms(run)));
   if (const Claims trips = round_trips(run); !trips.empty()) {
     evidence += fmt::format(" Of that, {} is in round trips to another layout and back.",
-                            profile::in_ms(sum_ms(trips)));
+                            present::in_ms(sum_ms(trips)));
   }
   return finding_of(claims, evidence + ' ' + cite_largest(claims, layouts),
                     "Try giving the model its data in the layout and type that its kernels use: "

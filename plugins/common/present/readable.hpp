@@ -5,7 +5,13 @@
 #include <string>
 #include <string_view>
 
-namespace perfhost::table {
+namespace perfhost::present {
+
+/// For a sentence, in which times are easier to compare in one unit: "0.0312 ms", "1234 ms".
+std::string in_ms(double ms);
+
+/// "run.log", or "run.log (rank 1)".
+std::string part_name(std::string_view source, std::string_view scope);
 
 /// The name, less a unit that the cells show.
 std::string heading_of(const Field& field);
@@ -17,4 +23,4 @@ std::string readable(const Field& field, const Value& value);
 /// that equals the height, unit strides, and no dilation or padding. Other shapes stay as they are.
 std::string brief_shape(std::string_view shape);
 
-}  // namespace perfhost::table
+}  // namespace perfhost::present

@@ -1,11 +1,11 @@
-#include "readable.hpp"
+#include "common/present/readable.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-namespace perfhost::table {
+namespace perfhost::present {
 namespace {
 
 /// Three significant digits, or all that are before the point.
@@ -39,6 +39,12 @@ std::string percentage(double value) {
 bool is_duration(std::string_view name) { return name.ends_with("_ms") && name != "start_ms"; }
 
 }  // namespace
+
+std::string in_ms(double ms) { return three_digits(ms) + " ms"; }
+
+std::string part_name(std::string_view source, std::string_view scope) {
+  return printable(scope.empty() ? std::string(source) : fmt::format("{} ({})", source, scope));
+}
 
 std::string heading_of(const Field& field) {
   const std::string_view name = field.name;
@@ -86,4 +92,4 @@ std::string brief_shape(std::string_view shape) {
   return brief;
 }
 
-}  // namespace perfhost::table
+}  // namespace perfhost::present
