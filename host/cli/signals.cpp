@@ -7,9 +7,9 @@
 #include <csignal>
 #include <string_view>
 
-#include "output/temporary.hpp"
 #include "support/activity.hpp"
 #include "support/failure.hpp"
+#include "support/temporary.hpp"
 
 namespace perfhost::host {
 namespace {

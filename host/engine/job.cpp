@@ -52,9 +52,11 @@ Tuning default_tuning() {
 
 std::string Outcome::text() const {
   const std::string skipped = account.skipped_text();
-  return fmt::format("read {} from {} of {} with {}{}{}", counted(account.records, "record"),
-                     counted(account.lines, "line"), counted(account.inputs, "input"),
-                     join(parsers), skipped.empty() ? "" : "\n", skipped);
+  // An input that is taken as a file has no lines.
+  const std::string lines = account.lines > 0 ? counted(account.lines, "line") + " of " : "";
+  return fmt::format("read {} from {}{} with {}{}{}", counted(account.records, "record"), lines,
+                     counted(account.inputs, "input"), join(parsers), skipped.empty() ? "" : "\n",
+                     skipped);
 }
 
 Job::Job(const Installation& installation, Pipeline pipeline, Arguments arguments,
@@ -97,7 +99,7 @@ std::vector<Expansion> Job::passes() const {
   return groups;
 }
 
-Plan Job::plan(const Expansion& inputs, const PlanContext& context, const PathClaims& claims) {
+Plan Job::plan(const Expansion& inputs, const PlanContext& context, PathClaims& claims) {
   if (pipeline_.for_each != ForEach::run) {
     variables_.set_file(inputs.sources.empty() ? "INPUT" : inputs.sources.front()->path());
   }
@@ -144,7 +146,8 @@ void Job::check(const std::function<void(const Plan&)>& inspect) {
   for_each_pass(claims, [&](const Expansion& inputs) {
     Diagnostics diagnostics(listener_);
     const Plan planned =
-        plan(inputs, {data_directory_, catalog_, diagnostics, options_.policy, false}, claims);
+        plan(inputs, {data_directory_, catalog_, side_files_, diagnostics, options_.policy, false},
+             claims);
     for (const Node& node : planned.nodes) {
       for (const std::string& path : node.outputs)
         claims.claim(path, "the pass for an earlier input");
@@ -155,8 +158,9 @@ void Job::check(const std::function<void(const Plan&)>& inspect) {
 
 Outcome Job::run_pass(const Expansion& inputs, Outputs& outputs) {
   Diagnostics diagnostics(listener_);
-  const PlanContext context{data_directory_, catalog_, diagnostics,
-                            options_.policy, true,     options_.tuning.threads};
+  const PlanContext context{
+      data_directory_,        catalog_, side_files_, diagnostics, options_.policy, true,
+      options_.tuning.threads};
   Plan planned = plan(inputs, context, outputs.claims());
   Flow flow(planned, data_directory_, outputs, diagnostics, options_.tuning.flatten);
   Outcome outcome;

@@ -47,7 +47,7 @@ class Job {
  private:
   /// The inputs of one pass through the pipeline.
   std::vector<Expansion> passes() const;
-  Plan plan(const Expansion& inputs, const PlanContext& context, const PathClaims& claims);
+  Plan plan(const Expansion& inputs, const PlanContext& context, PathClaims& claims);
   Outcome run_pass(const Expansion& inputs, Outputs& outputs);
   /// Calls `attempt` for each pass, and lets those go that the policy allows, while one succeeds.
   void for_each_pass(PathClaims& claims, const std::function<void(const Expansion&)>& attempt);
@@ -59,6 +59,7 @@ class Job {
   Listener& listener_;
   Variables variables_;
   Catalog catalog_;
+  SideFiles side_files_;
 };
 
 }  // namespace perfhost::host

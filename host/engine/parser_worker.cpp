@@ -29,6 +29,7 @@ ParserWorker::ParserWorker(const Instance& instance, const std::string& data_dir
   port_.notes = &parsed_.notes;
   port_.on_report = [this](Report report) { parsed_.add(std::move(report)); };
   port_.on_emit = [this](Batch batch) { parsed_.batches.push_back(std::move(batch)); };
+  port_.on_input_path = std::bind_front(&Instance::input_path, &instance);
   port_.call([&] {
     self_ = parser_.open_worker(instance.self, port_.abi());
     return self_ != nullptr;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/extensions.hpp"
 #include "engine/validate.hpp"
 #include "output/outputs.hpp"
 #include "support/failure.hpp"
@@ -10,33 +11,25 @@
 namespace perfhost::host {
 
 struct Port::Callbacks {
-  static Port& port_of(const perfhost_host* host) { return *static_cast<Port*>(host->context); }
   static OutputFile& file_of(perfhost_output* output) {
     return *reinterpret_cast<OutputFile*>(output);
   }
   static std::string copy(const char* text) { return text != nullptr ? to_utf8(text) : ""; }
 
   static perfhost_status run(const perfhost_host* host, auto&& body) {
-    return port_of(host).guarded<perfhost_status>(PERFHOST_FAILED, [&] {
-      body(port_of(host));
+    return Port::of(host).guarded<perfhost_status>(PERFHOST_FAILED, [&] {
+      body(Port::of(host));
       return PERFHOST_OK;
     });
   }
 
-  static void allow(const Port& port, bool is_allowed, const char* function) {
-    if (is_allowed) return;
-    throw Failure(fmt::format("{}: the plugin called {} where the ABI does not allow it",
-                              port.title_, function));
-  }
-
-  static const void* extension(const perfhost_host* /*host*/, const char* /*name*/) {
-    return nullptr;
+  static const void* extension(const perfhost_host* /*host*/, const char* name) {
+    return find_extension(name);
   }
 
   static void report(const perfhost_host* host, const perfhost_report* given) {
     run(host, [&](Port& port) {
-      allow(port, given != nullptr && given->severity >= PERFHOST_NOTE,
-            "report without a severity");
+      port.allow(given != nullptr && given->severity >= PERFHOST_NOTE, "report without a severity");
       Report copied{Severity{std::min<std::int32_t>(given->severity, PERFHOST_ERROR)},
                     copy(given->message), copy(given->topic), copy(given->option), given->line};
       if (copied.severity == Severity::error) {
@@ -48,14 +41,14 @@ struct Port::Callbacks {
   }
 
   static std::int32_t is_wanted(const perfhost_host* host, std::int32_t column) {
-    const std::vector<bool>* wanted = port_of(host).wanted;
+    const std::vector<bool>* wanted = Port::of(host).wanted;
     const auto index = static_cast<std::size_t>(column);
     return wanted == nullptr || (index < wanted->size() && (*wanted)[index]) ? 1 : 0;
   }
 
   static perfhost_status emit(const perfhost_host* host, perfhost_batch* batch) {
     return run(host, [&](Port& port) {
-      allow(port, port.on_emit != nullptr, "emit");
+      port.allow(port.on_emit != nullptr, "emit");
       Batch imported;
       try {
         imported = import_checked(batch, *port.emits);
@@ -68,7 +61,7 @@ struct Port::Callbacks {
   }
 
   static ParserNotes& notes_of(Port& port, const char* function) {
-    allow(port, port.notes != nullptr, function);
+    port.allow(port.notes != nullptr, function);
     return *port.notes;
   }
 
@@ -87,9 +80,9 @@ struct Port::Callbacks {
   }
 
   static perfhost_output* open_output(const perfhost_host* host, const char* path) {
-    Port& port = port_of(host);
+    Port& port = Port::of(host);
     return port.guarded<perfhost_output*>(nullptr, [&] {
-      allow(port, port.on_open != nullptr && path != nullptr, "open_output");
+      port.allow(port.on_open != nullptr && path != nullptr, "open_output");
       return reinterpret_cast<perfhost_output*>(&port.on_open(path));
     });
   }
@@ -106,8 +99,8 @@ struct Port::Callbacks {
   }
 
   static const char* output_file(const perfhost_host* host, perfhost_output* output) {
-    return port_of(host).guarded<const char*>(nullptr,
-                                              [&] { return file_of(output).file_name().c_str(); });
+    return Port::of(host).guarded<const char*>(nullptr,
+                                               [&] { return file_of(output).file_name().c_str(); });
   }
 
   static std::int32_t terminal_width(const perfhost_host* /*host*/, perfhost_output* output) {
@@ -125,7 +118,7 @@ struct Port::Callbacks {
   }
 
   static const perfhost_report* earlier_report(const perfhost_host* host, std::int32_t index) {
-    Port& port = port_of(host);
+    Port& port = Port::of(host);
     if (port.diagnostics == nullptr || index < 0 || index >= std::ssize(port.diagnostics->told())) {
       return nullptr;
     }
@@ -158,6 +151,12 @@ Port::Port(const std::string& title, const std::string& data_directory)
            Callbacks::terminal_width,
            Callbacks::progress,
            Callbacks::earlier_report} {}
+
+void Port::allow(bool is_allowed, const char* function) const {
+  if (is_allowed) return;
+  throw Failure(
+      fmt::format("{}: the plugin called {} where the ABI does not allow it", title_, function));
+}
 
 std::vector<Report> Port::try_call(const std::function<bool()>& function) {
   bool went_well = false;

@@ -41,6 +41,10 @@ class Port {
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
 
+  static Port& of(const perfhost_host* host) { return *static_cast<Port*>(host->context); }
+  /// Throws the Failure of a plugin that calls `function` where it may not.
+  void allow(bool is_allowed, const char* function) const;
+
   const perfhost_host* abi() const { return &abi_; }
   const std::string& title() const { return title_; }
 
@@ -72,6 +76,10 @@ class Port {
   std::function<OutputFile&(const std::string& path)> on_open;
   std::function<void()> on_reader_gone;
   Diagnostics* diagnostics = nullptr;
+  std::function<void()> on_take_files;
+  std::function<const char*(std::int32_t input)> on_input_path;
+  std::function<const char*(const std::string& option)> on_file_named_by;
+  std::function<const char*(std::int32_t input, const std::string& name)> on_file_beside;
 
  private:
   struct Callbacks;

@@ -60,7 +60,10 @@ class StageReader {
         : reading(of), instance(node.instances[of.parser]), ledger(node, of, context) {}
 
     bool is_parallel() const { return instance.plugin.has_flag(PERFHOST_PARALLEL); }
-    bool reads_lines() const { return !instance.plugin.has_flag(PERFHOST_RAW_BYTES); }
+    bool takes_file() const { return !instance.files.empty(); }
+    bool reads_lines() const {
+      return !takes_file() && !instance.plugin.has_flag(PERFHOST_RAW_BYTES);
+    }
 
     const Reading& reading;
     const Instance& instance;
@@ -129,6 +132,10 @@ class StageReader {
     }
     Task task{current_};
     Source& source = *current_->reading.source;
+    if (current_->takes_file()) {
+      task.chunk = {.bytes = "", .consumed = source.size().value_or(0), .is_last = true};
+      return task;
+    }
     const ActivityScope activity(source.name().c_str(), 0);
     try {
       Chunking chunking = tuning_.chunking;
@@ -178,7 +185,7 @@ class StageReader {
     const std::string_view bytes = task.chunk.bytes;
     if (input.dropped_lines == IntakeRules::all_lines) find_start(input, bytes);
     task.rules = {input.is_parallel() ? input.lines : 0, input.dropped_lines};
-    if (bytes.empty()) return;
+    if (bytes.empty() && !input.takes_file()) return;
     if (input.is_parallel()) {
       if (task.guess != input.state) task.parsed = parse_in_parallel(task, input.state, desk);
     } else {
@@ -188,8 +195,8 @@ class StageReader {
       }
       task.parsed =
           input.serial_worker->parse(bytes, input.state, input.lines + 1, input.reading.index);
-      task.parsed.lines =
-          count_newlines(bytes) + (task.chunk.is_last && !bytes.ends_with('\n') ? 1 : 0);
+      task.parsed.lines = count_newlines(bytes) +
+                          (task.chunk.is_last && !bytes.empty() && !bytes.ends_with('\n') ? 1 : 0);
     }
     input.lines += task.parsed.lines;
     input.is_in_line = !bytes.ends_with('\n');
@@ -244,6 +251,7 @@ class StageReader {
           (records > 0 ? " (" + counted(records, "record") + " before that count)" : ""));
     }
     if (task.chunk.is_last) {
+      input.reading.source->release_file();
       input.ledger.account().inputs = input.ledger.account().records > 0 ? 1 : 0;
       account_.add(input.ledger.account());
     }
@@ -253,7 +261,8 @@ class StageReader {
     Ledger& ledger = task.input->ledger;
     ledger.enter(task.parsed, task.rules.line_base);
     ledger.account().lines += task.parsed.lines;
-    ledger.account().bytes += std::ssize(task.chunk.bytes);
+    ledger.account().bytes +=
+        task.input->takes_file() ? task.chunk.consumed : std::ssize(task.chunk.bytes);
     ledger.account().records += std::exchange(task.records, 0);
     task.parsed = {};
     flow_.deliver(std::exchange(task.parcel, {}));

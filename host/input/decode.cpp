@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <span>
+#include <utility>
 
 #include "input/stream.hpp"
 #include "support/failure.hpp"
@@ -182,24 +183,33 @@ const char* utf16_encoding(std::string_view start) {
 
 }  // namespace
 
+bool is_packed(std::string_view start) { return is_gzip(start) || is_zstd(start); }
+
 bool needs_decoding(std::string_view start) {
-  return is_gzip(start) || is_zstd(start) || utf16_encoding(start) != nullptr ||
-         start.starts_with(utf8_mark);
+  return is_packed(start) || utf16_encoding(start) != nullptr || start.starts_with(utf8_mark);
 }
 
-StreamPtr decode(StreamPtr raw) {
+StreamPtr transcode(StreamPtr unpacked) {
+  std::string start;
+  unpacked->extend(start, sniff_size);
+  if (const char* encoding = utf16_encoding(start)) {
+    unpacked = std::make_unique<Utf16Stream>(encoding, prepend(start, std::move(unpacked)));
+    start.clear();
+    unpacked->extend(start, utf8_mark.size());
+  }
+  if (start.starts_with(utf8_mark)) start.erase(0, utf8_mark.size());
+  return prepend(std::move(start), std::move(unpacked));
+}
+
+StreamPtr unpack(StreamPtr raw) {
   for (std::size_t layers = 0; layers <= limits::nested_archives; ++layers) {
     std::string start;
     raw->extend(start, sniff_size);
-    if (start.starts_with(utf8_mark))
-      return prepend(start.substr(utf8_mark.size()), std::move(raw));
     raw = prepend(start, std::move(raw));
     if (is_gzip(start)) {
       raw = std::make_unique<GzipStream>(std::move(raw));
     } else if (is_zstd(start)) {
       raw = std::make_unique<ZstdStream>(std::move(raw));
-    } else if (const char* encoding = utf16_encoding(start)) {
-      raw = std::make_unique<Utf16Stream>(encoding, std::move(raw));
     } else {
       return raw;
     }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <perfhost/text.hpp>
+#include <utility>
 
 #include "support/failure.hpp"
 #include "support/limits.hpp"
@@ -16,10 +17,11 @@ namespace {
 constexpr std::size_t kept_head_bytes = 4096;
 constexpr std::int64_t least_mapped_bytes = std::int64_t{1} << 20U;
 
-bool starts_encoded(const File& file) {
+/// `test` gets the first 16 bytes. A file that cannot be read passes, so that reading it tells why.
+bool start_passes(const File& file, bool (*test)(std::string_view)) {
   std::array<char, 16> start{};
   const ssize_t got = pread(file.get(), start.data(), start.size(), 0);
-  return got < 0 || needs_decoding({start.data(), static_cast<std::size_t>(got)});
+  return got < 0 || test({start.data(), static_cast<std::size_t>(got)});
 }
 
 }  // namespace
@@ -40,19 +42,53 @@ File Source::open_file() const {
   return file;
 }
 
+File Source::open_regular_file() {
+  File file = open_file();
+  struct stat status{};
+  if (fstat(file.get(), &status) != 0) throw InputFailure("cannot be read: " + last_error());
+  size_ = status.st_size;
+  inode_ = status.st_ino;
+  return file;
+}
+
+StreamPtr Source::reopen() {
+  // A file is opened anew each time, so that thousands of inputs hold no descriptors.
+  if (size_) return unpack(read_from(open_file()));
+  if (!std::exchange(is_pipe_open_, true)) pipe_ = unpack(read_from(open_file(), &is_abandoned_));
+  return replay(piped_, pipe_.get());
+}
+
+StreamPtr Source::take_pipe() {
+  std::string start;
+  reopen()->extend(start, kept_head_bytes);
+  if (pipe_ == nullptr)
+    throw InputFailure("is a pipe and can be read only once; save it to a file");
+  head_.resize(std::min(head_.size(), kept_head_bytes));
+  head_.shrink_to_fit();
+  head_is_all_ = !head_.empty();
+  return prepend(std::exchange(piped_, start), std::move(pipe_));
+}
+
 std::string_view Source::peek(std::size_t size) {
   size = std::min(size, limits::head_bytes);
   if (head_.size() < size && !head_is_all_) {
-    if (size_) {
-      // A file is opened anew each time, so that thousands of inputs hold no descriptors.
-      head_.clear();
-      head_is_all_ = !decode(read_from(open_file()))->extend(head_, size);
-    } else {
-      if (!pipe_) pipe_ = decode(read_from(open_file(), &is_abandoned_));
-      head_is_all_ = !pipe_->extend(head_, size);
-    }
+    std::string head;
+    head_is_all_ = !transcode(reopen())->extend(head, size);
+    head_ = std::move(head);
   }
   return std::string_view(head_).substr(0, size);
+}
+
+void Source::check_readable() {
+  if (head_.empty()) reopen();
+}
+
+const std::string& Source::as_file() {
+  if (spool_) return spool_->path();
+  if (!size_) return spool_.emplace(*take_pipe()).path();
+  File file = open_regular_file();
+  return start_passes(file, is_packed) ? spool_.emplace(*unpack(read_from(std::move(file)))).path()
+                                       : path_;
 }
 
 void Source::forget_head() {
@@ -65,18 +101,10 @@ void Source::forget_head() {
 std::unique_ptr<Chunker> Source::open(const Chunking& chunking) {
   if (!size_) {
     peek(kept_head_bytes);
-    StreamPtr all = prepend(head_, std::move(pipe_));
-    head_.resize(std::min(head_.size(), kept_head_bytes));
-    head_.shrink_to_fit();
-    head_is_all_ = true;
-    return chunk_stream(std::move(all), chunking);
+    return chunk_stream(transcode(take_pipe()), chunking);
   }
-  File file = open_file();
-  struct stat status{};
-  if (fstat(file.get(), &status) != 0) throw InputFailure("cannot be read: " + last_error());
-  size_ = status.st_size;
-  inode_ = status.st_ino;
-  if (chunking.may_map && *size_ >= least_mapped_bytes && !starts_encoded(file)) {
+  File file = open_regular_file();
+  if (chunking.may_map && *size_ >= least_mapped_bytes && !start_passes(file, needs_decoding)) {
     if (auto mapped = chunk_mapped(file, static_cast<std::size_t>(*size_), chunking)) return mapped;
   }
   return chunk_stream(decode(read_from(std::move(file))), chunking);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "input/chunks.hpp"
+#include "input/spool.hpp"
 
 namespace perfhost::host {
 
@@ -29,6 +30,14 @@ class Source {
   /// Forgets most of what was peeked at, where it can be read again.
   void forget_head();
 
+  /// Throws unless its start can be read, whatever the encoding of that.
+  void check_readable();
+
+  /// In place of open(): the path of a regular file with its bytes, unpacked and not transcoded.
+  const std::string& as_file();
+  /// Removes the temporary file that as_file() may have made.
+  void release_file() { spool_.reset(); }
+
   std::unique_ptr<Chunker> open(const Chunking& chunking);
   /// Bytes that the file has gained since open(); negative if it has shrunk.
   std::int64_t growth() const;
@@ -37,6 +46,11 @@ class Source {
 
  private:
   File open_file() const;
+  File open_regular_file();
+  /// From the start, for a look at its head.
+  StreamPtr reopen();
+  /// All of a pipe, unpacked. Only its first bytes can be peeked at from then on.
+  StreamPtr take_pipe();
 
   std::string path_;
   std::string name_;
@@ -46,7 +60,10 @@ class Source {
   std::string head_;
   bool head_is_all_ = false;
   std::atomic<bool> is_abandoned_ = false;
-  StreamPtr pipe_;  // what follows the head
+  std::string piped_;  // what has been read of a pipe, unpacked
+  StreamPtr pipe_;     // the rest
+  bool is_pipe_open_ = false;
+  std::optional<Spool> spool_;
 };
 
 using SourcePtr = std::shared_ptr<Source>;

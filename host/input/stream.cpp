@@ -57,7 +57,30 @@ class PrependedStream final : public Stream {
   StreamPtr rest_;
 };
 
+class ReplayedStream final : public Stream {
+ public:
+  ReplayedStream(std::string& seen, Stream* rest) : seen_(seen), rest_(rest) {}
+
+  std::size_t read_some(char* into, std::size_t size) override {
+    if (given_ == seen_.size() && rest_ != nullptr)
+      seen_.append(into, rest_->read_some(into, size));
+    const std::size_t copied = seen_.copy(into, size, given_);
+    given_ += copied;
+    return copied;
+  }
+  std::int64_t consumed() const override { return rest_ != nullptr ? rest_->consumed() : 0; }
+
+ private:
+  std::string& seen_;
+  Stream* rest_;
+  std::size_t given_ = 0;
+};
+
 }  // namespace
+
+StreamPtr replay(std::string& seen, Stream* rest) {
+  return std::make_unique<ReplayedStream>(seen, rest);
+}
 
 std::size_t Stream::read(char* into, std::size_t size) {
   std::size_t filled = 0;

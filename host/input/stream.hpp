@@ -38,9 +38,18 @@ StreamPtr read_from(File file, const std::atomic<bool>* is_abandoned = nullptr);
 /// `head`, then the rest.
 StreamPtr prepend(std::string head, StreamPtr rest);
 
-/// Undoes gzip, zstd and UTF-16, which it recognises by content, and drops a byte order mark.
-StreamPtr decode(StreamPtr raw);
-/// Whether decode() changes a stream that starts with these bytes, of which 16 are enough.
+/// What `rest` gives, from its start each time: `seen` keeps all that was read of it so far. Both
+/// must outlive the result. Without `rest`, it ends where `seen` does.
+StreamPtr replay(std::string& seen, Stream* rest);
+
+/// Undoes gzip and zstd, which it recognises by content.
+StreamPtr unpack(StreamPtr raw);
+/// Undoes UTF-16, and drops a byte order mark.
+StreamPtr transcode(StreamPtr unpacked);
+inline StreamPtr decode(StreamPtr raw) { return transcode(unpack(std::move(raw))); }
+/// Whether unpack() changes a stream that starts with these bytes, of which 16 are enough.
+bool is_packed(std::string_view start);
+/// The same for decode().
 bool needs_decoding(std::string_view start);
 
 /// A whole small file, decoded. Throws if it has more than `most` bytes.

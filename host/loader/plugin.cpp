@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <perfhost/role.hpp>
 
+#include "engine/extensions.hpp"
 #include "support/activity.hpp"
 #include "support/failure.hpp"
 
@@ -95,6 +96,9 @@ Plugin adopt_plugin(const perfhost_plugin* abi, const std::string& file) {
   for (const perfhost_option* option : plugin.options) check_option(*option);
   for (const auto* column : entries_of(abi->columns))
     plugin.columns.push_back(checked_field(column));
+  const bool may_connect =
+      abi->struct_size >= offsetof(perfhost_plugin, connect) + sizeof abi->connect;
+  if (may_connect && abi->connect != nullptr) abi->connect(find_extension);
   return plugin;
 }
 

@@ -70,16 +70,30 @@ bool is_stdout(const std::string& path) { return path == "-" || path == "/dev/st
 
 void PathClaims::add_input(const std::string& path) {
   const auto status = status_of(path == "-" ? "/dev/stdin" : path);
-  if (status && S_ISREG(status->st_mode)) inputs_[{status->st_dev, status->st_ino}] = path;
+  if (status && S_ISREG(status->st_mode)) inputs_[{status->st_dev, status->st_ino}] = {path};
 }
 
-std::optional<std::string> PathClaims::conflict(const std::string& path) const {
+std::optional<std::string> PathClaims::add_side_file(const std::string& path,
+                                                     const std::string& reader) {
+  const auto status = status_of(path);
+  if (!status || !S_ISREG(status->st_mode)) return std::nullopt;
+  Input& input =
+      inputs_.try_emplace({status->st_dev, status->st_ino}, Input{path, reader}).first->second;
+  if (input.sole_reader != reader) input.sole_reader.clear();
+  const auto known = writers_.find(real_path(path).string());
+  if (known == writers_.end() || known->second == reader) return std::nullopt;
+  return fmt::format("it reads '{}', which {} writes; write to another path", path, known->second);
+}
+
+std::optional<std::string> PathClaims::conflict(const std::string& path,
+                                                const std::string& writer) const {
   if (path.empty()) return "the output path is empty; give a file, or - for standard output";
   if (is_device(path)) return std::nullopt;
   if (const auto status = status_of(path)) {
-    if (const auto input = inputs_.find({status->st_dev, status->st_ino}); input != inputs_.end()) {
+    const auto input = inputs_.find({status->st_dev, status->st_ino});
+    if (input != inputs_.end() && (writer.empty() || writer != input->second.sole_reader)) {
       return fmt::format("the output '{}' is also the input '{}'; write to another path", path,
-                         input->second);
+                         input->second.path);
     }
   }
   const auto known = writers_.find(real_path(path).string());
@@ -89,7 +103,7 @@ std::optional<std::string> PathClaims::conflict(const std::string& path) const {
 }
 
 std::optional<std::string> PathClaims::claim(const std::string& path, const std::string& writer) {
-  auto found = conflict(path);
+  auto found = conflict(path, writer);
   if (!found) writers_.emplace(real_path(path).string(), writer);
   return found;
 }

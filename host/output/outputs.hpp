@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "output/temporary.hpp"
 #include "support/file.hpp"
+#include "support/temporary.hpp"
 
 namespace perfhost::host {
 
@@ -20,14 +20,23 @@ bool is_stdout(const std::string& path);
 class PathClaims {
  public:
   void add_input(const std::string& path);
-  /// Why nobody else can write there, or nothing. Any number may write to a device or a pipe.
-  std::optional<std::string> conflict(const std::string& path) const;
+  /// As add_input(), but gives the conflict if the file is already being written. The stage that
+  /// reads it may still open it as an output while it runs, as one with a cache does.
+  std::optional<std::string> add_side_file(const std::string& path, const std::string& reader);
+  /// Why `writer` cannot write there, or nothing. Any number may write to a device or a pipe.
+  std::optional<std::string> conflict(const std::string& path,
+                                      const std::string& writer = {}) const;
   /// Gives the conflict, or else notes the writer.
   std::optional<std::string> claim(const std::string& path, const std::string& writer);
 
  private:
-  std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> inputs_;  // by device and inode
-  std::map<std::string, std::string> writers_;                             // by real path
+  struct Input {
+    std::string path;
+    std::string sole_reader;  // empty unless it is one stage's side file
+  };
+
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Input> inputs_;  // by device and inode
+  std::map<std::string, std::string> writers_;                       // by real path
 };
 
 /// Throws a Failure if it is plain already that a file cannot be made there.

@@ -29,14 +29,18 @@ class Binding : BindRequest {
                                    callback<&Binding::add_step, std::int32_t>(self, step);
                                  }};
     std::vector<Report> errors;
+    offer_files();
     try {
       errors = instance.port.try_call([&] {
         instance.self = instance.plugin.abi->bind(&binder);
         return instance.self != nullptr || !missing_.empty();
       });
+    } catch (const InputFailure&) {
+      throw;
     } catch (const Failure& misuse) {
-      errors.push_back({Severity::error, misuse.what()});
+      errors.push_back({Severity::error, misuse.what(), {}, option_being_read_});
     }
+    withdraw_files();
     if (peeked_ != nullptr) peeked_->forget_head();
     for (const Report& error : errors) {
       if (!is_about_missing_column(error)) add_problem(error.option, error.message);
@@ -69,6 +73,47 @@ class Binding : BindRequest {
     }
     return false;
   }
+
+  // ---- The extensions for files
+
+  void offer_files() {
+    Port& port = instance.port;
+    port.on_file_named_by = std::bind_front(&Binding::file_named_by, this);
+    if (!is_parser()) return;
+    port.on_file_beside = std::bind_front(&Binding::file_beside, this);
+    if (instance.plugin.has_flag(PERFHOST_PARALLEL)) return;
+    port.on_take_files = [this] { instance.files = sources; };
+    port.on_input_path = std::bind_front(&Instance::input_path, &instance);
+  }
+
+  void withdraw_files() {
+    Port& port = instance.port;
+    port.on_file_named_by = nullptr;
+    port.on_file_beside = nullptr;
+    port.on_take_files = nullptr;
+    port.on_input_path = nullptr;
+  }
+
+  const char* side_file(const std::string& path) {
+    files_read.push_back(path);
+    return side_files.unpacked(path).c_str();
+  }
+
+  const char* file_named_by(const std::string& option_name) {
+    const std::optional<std::string> path = options.path(option_name);
+    instance.port.allow(path.has_value(), "named_by without such an option");
+    option_being_read_ = option_name;
+    const char* unpacked = side_file(*path);
+    option_being_read_.clear();
+    return unpacked;
+  }
+
+  const char* file_beside(std::int32_t input, const std::string& name) {
+    const auto path = SideFiles::find_beside(*sources[checked_input(input)], name);
+    return path ? side_file(*path) : nullptr;
+  }
+
+  // ---- The binder
 
   bool is_parser() const { return node.kind == Node::Kind::parser; }
   bool is_uncertain() const { return node.is_uncertain && !is_parser(); }
@@ -291,6 +336,7 @@ class Binding : BindRequest {
   std::vector<LentColumns::node_type> outdated_;  // still valid for the plugin
   std::set<std::string> added_names_;
   Source* peeked_ = nullptr;
+  std::string option_being_read_;  // whose file; a failure is shown at its line
   std::vector<MissingColumn> missing_;
 };
 

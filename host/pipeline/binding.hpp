@@ -1,6 +1,7 @@
 // The host's side of a plugin's `bind`.
 #pragma once
 
+#include "input/side_files.hpp"
 #include "pipeline/options.hpp"
 #include "pipeline/plan.hpp"
 
@@ -13,6 +14,8 @@ struct BindRequest {
   const OptionValues& options;
   const Sources& sources;  ///< a parser's inputs
   Catalog& catalog;
+  SideFiles& side_files;
+  Names& files_read;  ///< gets the side files that the plugin asks for
   Problems& problems;
 };
 

@@ -112,7 +112,9 @@ std::optional<std::string> OptionValues::take(const perfhost_option& option,
     if (const auto* whole = std::get_if<std::int64_t>(&*value)) held.value.integer = *whole;
     if (const auto* number = std::get_if<double>(&*value)) held.value.number = *number;
     held.directory = item.directory;
-    if (option.type >= PERFHOST_OPTION_PATH) text = resolve(held.directory, text);
+    held.path = resolve(held.directory, text);
+    if (option.type >= PERFHOST_OPTION_PATH) text = held.path;
+    if (option.type == PERFHOST_OPTION_PATH && text != "-") inputs_.push_back(text);
     if (option.type == PERFHOST_OPTION_OUTPUT) outputs_.push_back({text, setting.place});
     held.texts.push_back(std::move(text));
   }
@@ -124,6 +126,12 @@ std::optional<std::string> OptionValues::take(const perfhost_option& option,
   kept.value.texts = kept.pointers.data();
   kept.value.directory = kept.directory.c_str();
   return std::nullopt;
+}
+
+std::optional<std::string> OptionValues::path(const std::string& name) const {
+  const auto found = values_.find(name);
+  if (found == values_.end() || found->second.texts.size() != 1) return std::nullopt;
+  return found->second.path;
 }
 
 const perfhost_value* OptionValues::find(const std::string& name) const {

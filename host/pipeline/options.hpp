@@ -31,6 +31,8 @@ class OptionValues {
 
   /// Null if it is not set.
   const perfhost_value* find(const std::string& name) const;
+  /// The one text of an option as a path from the working directory; nothing if it has no such.
+  std::optional<std::string> path(const std::string& name) const;
   /// False if a required option is missing or wrong, so that the plugin must not be bound.
   bool is_complete() const { return is_complete_; }
 
@@ -40,12 +42,15 @@ class OptionValues {
   };
   /// The paths that the stage will write, defaults included.
   const std::vector<Output>& outputs() const { return outputs_; }
+  /// Those of its options of the type PATH.
+  const Names& inputs() const { return inputs_; }
 
  private:
   struct Held {
     Names texts;
     std::vector<const char*> pointers;
     std::string directory;
+    std::string path;  // of the last text
     perfhost_value value{};
   };
 
@@ -54,6 +59,7 @@ class OptionValues {
 
   std::map<std::string, Held> values_;
   std::vector<Output> outputs_;
+  Names inputs_;
   bool is_complete_ = true;
 };
 

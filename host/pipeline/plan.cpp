@@ -1,5 +1,7 @@
 #include "pipeline/plan.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace perfhost::host {
@@ -73,6 +75,15 @@ Instance::~Instance() {
   if (self == nullptr) return;
   const ActivityScope in_plugin(title.c_str());
   plugin.abi->destroy(self);
+}
+
+const char* Instance::input_path(std::int32_t input) const {
+  port.allow(input >= 0 && input < std::ssize(files), "path");
+  try {
+    return files[input]->as_file().c_str();
+  } catch (const InputFailure& fault) {
+    throw InputFailure(fmt::format("{}: {}", files[input]->name(), fault.what()));
+  }
 }
 
 void mark_wanted(Plan& plan) {

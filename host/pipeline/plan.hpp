@@ -24,10 +24,14 @@ class Instance {
   Instance& operator=(const Instance&) = delete;
   ~Instance();
 
+  /// For perfhost_file_input.path. Throws a Failure.
+  const char* input_path(std::int32_t input) const;
+
   const Plugin& plugin;
   const std::string title;
   Port port;
   void* self = nullptr;
+  Sources files;                  ///< a parser's inputs, if it takes them as files
   Schema columns;                 ///< those it added
   std::vector<ColumnRole> roles;  ///< of those
   std::vector<bool> wanted;       ///< of those

@@ -15,7 +15,7 @@ namespace {
 
 class Planner : PlanContext {
  public:
-  Planner(const PlanContext& context, const Expansion& inputs, const PathClaims& claims,
+  Planner(const PlanContext& context, const Expansion& inputs, PathClaims& claims,
           Problems problems)
       : PlanContext(context),
         inputs_(inputs),
@@ -59,9 +59,15 @@ class Planner : PlanContext {
     instance.port.on_report = [&](Report report) {
       bind_reports_.emplace_back(plugin.name, std::move(report));
     };
-    const bool is_bound =
-        bind_plugin({plan_, node, instance, options, sources, catalog, problems_});
+    Names files_read = options.inputs();
+    const bool is_bound = bind_plugin(
+        {plan_, node, instance, options, sources, catalog, side_files, files_read, problems_});
     instance.port.on_report = nullptr;
+    for (const std::string& path : files_read) {
+      if (const auto conflict = outer_claims_.add_side_file(path, node.stage.title())) {
+        problems_.add(node.stage.place, fmt::format("{}: {}", node.stage.title(), *conflict));
+      }
+    }
     return is_bound;
   }
 
@@ -173,8 +179,9 @@ class Planner : PlanContext {
     // A wrong pipeline is reported without waiting for a terminal or a slow pipe.
     if (!source.size() && problems_.count() > 0) return nullptr;
     try {
-      source.peek(1);
-      return stage.is_auto() ? &detect_parser(source, catalog) : stage.plugin;
+      if (stage.is_auto()) return &detect_parser(source, catalog);
+      source.check_readable();
+      return stage.plugin;
     } catch (const NothingToRead& fault) {
       refuse(source.name() + ' ' + fault.what(), policy.may_be_foreign(source), true);
     } catch (const InputFailure& fault) {
@@ -264,7 +271,7 @@ class Planner : PlanContext {
   }
 
   const Expansion& inputs_;
-  const PathClaims& outer_claims_;
+  PathClaims& outer_claims_;
   Problems problems_;
   Plan plan_;
   std::vector<std::size_t> node_of_stage_;
@@ -294,7 +301,7 @@ Expansion expand_inputs(const std::vector<Item>& words) {
 }
 
 Plan make_plan(std::vector<WiredStage> stages, const Expansion& inputs, const PlanContext& context,
-               const PathClaims& claims, Problems problems) {
+               PathClaims& claims, Problems problems) {
   return Planner(context, inputs, claims, std::move(problems)).plan(std::move(stages));
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "input/side_files.hpp"
 #include "output/outputs.hpp"
 #include "pipeline/plan.hpp"
 
@@ -31,6 +32,7 @@ Expansion expand_inputs(const std::vector<Item>& words);
 struct PlanContext {
   const std::string& data_directory;
   Catalog& catalog;
+  SideFiles& side_files;
   Diagnostics& diagnostics;
   InputPolicy policy;
   bool needs_inputs = true;  ///< false for a check, which also plans without any
@@ -39,8 +41,8 @@ struct PlanContext {
 
 /// Creates no file. Throws a Failure with exit_usage for `problems` and all else that is wrong with
 /// the pipeline; if there is none, a Failure for inputs that cannot be read. `claims` holds what
-/// the command reads and writes elsewhere.
+/// the command reads and writes elsewhere, and gets the files that the stages read through options.
 Plan make_plan(std::vector<WiredStage> stages, const Expansion& inputs, const PlanContext& context,
-               const PathClaims& claims, Problems problems);
+               PathClaims& claims, Problems problems);
 
 }  // namespace perfhost::host

@@ -100,7 +100,7 @@ enum {
   PERFHOST_OPTION_FLOAT = 3,
   PERFHOST_OPTION_TEXT = 4,
   PERFHOST_OPTION_LIST = 5,  /* of text */
-  PERFHOST_OPTION_PATH = 6,  /* text that the host has resolved against its `directory` */
+  PERFHOST_OPTION_PATH = 6,  /* resolved against its `directory`, and guarded as an input is */
   PERFHOST_OPTION_OUTPUT = 7 /* a path that the stage writes, or "-" for standard output */
 };
 
@@ -155,7 +155,8 @@ struct perfhost_host {
   void* context;              /* the host's own */
   const char* data_directory; /* of the installation, such as PREFIX/share/perfhost */
 
-  /* Abilities beyond this struct, by name; NULL if the host lacks one. */
+  /* Abilities beyond this struct, by name; NULL if the host lacks one. See the folder ext. The
+   * result is constant and lives as long as the process. */
   const void* (*extension)(const perfhost_host* host, const char* name);
   void (*report)(const perfhost_host* host, const perfhost_report* report);
 
@@ -310,6 +311,11 @@ typedef struct perfhost_plugin {
 
   const perfhost_parser* parser; /* parsers only */
   const perfhost_stream* stream; /* sinks, and transforms that add no steps */
+
+  /* Since release 2; may be NULL. A host calls it after loading and before any other function, with
+   * its perfhost_host.extension for code that has no perfhost_host, such as `score`. Several runs
+   * in one process may each call it, on any thread. */
+  void (*connect)(const void* (*extension)(const char* name));
 } perfhost_plugin;
 
 /* The one symbol that a plugin exports. Any thread, any time. */

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <perfhost/abi.h>
+#include <perfhost/ext/file_input.h>
+#include <perfhost/ext/side_file.h>
 
 #include <cstddef>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <perfhost/detail/step.hpp>
 #include <perfhost/fields.hpp>
 #include <perfhost/stage.hpp>
@@ -24,6 +27,27 @@ enum class Existing : std::int32_t {
   replace = PERFHOST_STEP_REPLACE,
   fill_nulls = PERFHOST_STEP_FILL,
 };
+
+namespace detail {
+
+template <class Functions>
+const Functions& extension(const perfhost_host& host, const char* name) {
+  const void* functions = host.extension(&host, name);
+  if (functions == nullptr)
+    throw Error(std::string("this perfhost lacks ") + name + "; upgrade it");
+  return *static_cast<const Functions*>(functions);
+}
+
+inline std::string checked_path(const char* path) {
+  return path != nullptr ? path : throw Stopped();
+}
+
+inline std::string input_file(const perfhost_host& host, std::size_t input) {
+  return checked_path(extension<perfhost_file_input>(host, PERFHOST_EXT_FILE_INPUT)
+                          .path(&host, static_cast<std::int32_t>(input)));
+}
+
+}  // namespace detail
 
 /// Valid during the constructor only. `input` is 0 unless the plugin takes its inputs apart.
 class Binder {
@@ -50,6 +74,20 @@ class Binder {
     return value->directory + ('/' + path);
   }
 
+  // ---- Further files. Each path is that of a regular file with the content unpacked, and lasts as
+  // long as the plugin's object. The host refuses a run that would write over the original.
+
+  /// The file that a text or Path option names.
+  std::string file_named_by(const char* option) const {
+    return detail::checked_path(side_files().named_by(abi_->host, option));
+  }
+  /// Parsers: the file of that name in an input's folder, also with .gz or .zst, if there is one.
+  std::optional<std::string> file_beside(std::size_t input, const std::string& name) const {
+    const char* path = nullptr;
+    detail::check(side_files().beside(abi_->host, narrow(input), name.c_str(), &path));
+    return path != nullptr ? std::optional<std::string>(path) : std::nullopt;
+  }
+
   // ---- Inputs: a parser's are files, named by path; others are stages, named by id.
 
   std::size_t input_count() const { return static_cast<std::size_t>(abi_->input_count(abi_)); }
@@ -60,6 +98,9 @@ class Binder {
     const perfhost_bytes head = abi_->peek(abi_, narrow(input), size);
     return {head.data, head.size};
   }
+
+  /// Parsers with read_file(): the path that it will get.
+  std::string input_file(std::size_t input) const { return detail::input_file(*abi_->host, input); }
 
   /// An input's columns, with those that earlier steps of this stage added.
   Schema schema(std::size_t input = 0) const {
@@ -177,6 +218,10 @@ class Binder {
     if (index < 0) throw Stopped();
     added_.push_back(field);
     return static_cast<std::size_t>(index);
+  }
+
+  const perfhost_side_file& side_files() const {
+    return detail::extension<perfhost_side_file>(*abi_->host, PERFHOST_EXT_SIDE_FILE);
   }
 
   Type type_at(std::size_t column, std::size_t input) const {

@@ -90,18 +90,12 @@ class LineCutter {
 
   [[gnu::noinline]] bool next_unclean(std::string_view& line) {
     unclean_count_ = ++count_;
-    is_later_piece_ = is_partial_ = false;
-    auto [raw, rest] = cut({at_, static_cast<std::size_t>(end_ - at_)}, '\n');
+    is_later_piece_ = false;
+    const auto [raw, rest] = cut({at_, static_cast<std::size_t>(end_ - at_)}, '\n');
     at_ = end_ - rest.size();
-    consume(raw, utf8_mark);  // where files were joined
     if (!archive_line_ && (raw.starts_with("\x1F\x8B\x08") || raw.starts_with("\x28\xB5\x2F\xFD")))
       archive_line_ = count_ - 1;
-    if (raw.starts_with(docker_start)) {
-      cleaned_ = docker_text(raw);
-      is_partial_ = cleaned_.size() >= docker_part_bytes && !cleaned_.ends_with('\n');
-      raw = cleaned_;
-    }
-    cleaned_ = without_controls(raw);
+    is_partial_ = clean(raw, cleaned_);
     pieces_ = cleaned_;
     return next_piece(line);
   }
@@ -127,28 +121,34 @@ class LineCutter {
   std::optional<std::int64_t> archive_line_;
 };
 
-}  // namespace detail
-
-/// Whether a log's head has lines that start with a host's name, after the first of which most do,
-/// with names that repeat.
-inline bool names_hosts(std::string_view head) {
+inline bool names_hosts_here(std::string_view head) {
   constexpr std::size_t most_lines = 1000;
   constexpr std::size_t prefix_bytes = 112;  // enough for a clock and a host
-  detail::LineCutter lines(head.substr(0, std::size_t{64} << 10U));
+  LineCutter lines(head.substr(0, std::size_t{64} << 10U));
   std::set<std::string, std::less<>> hosts;
   std::size_t seen = 0;
   std::size_t named = 0;
   for (std::string_view line; seen < most_lines && lines.next(line);) {
     if (trim(line).empty() || lines.is_later_piece()) continue;
-    detail::Tag host;
+    Tag host;
     const bool may_name_one = line.ends_with(':') || contains(line.substr(0, prefix_bytes), ": ");
-    if (may_name_one && strip_prefixes(line).name.empty() && detail::host_prefix(line, host)) {
+    if (may_name_one && strip_prefixes(line).name.empty() && host_prefix(line, host)) {
       hosts.emplace(host.id);
       ++named;
     }
     if (named > 0) ++seen;
   }
   return 2 * named > seen && 2 * hosts.size() <= named;
+}
+
+}  // namespace detail
+
+/// Whether a log's head has lines that start with a host's name, after the first of which most do,
+/// with names that repeat.
+inline bool names_hosts(std::string_view head) {
+  const perfhost_lines* const host = detail::host_lines;
+  return host != nullptr ? host->names_hosts(detail::bytes_of(head)) != 0
+                         : detail::names_hosts_here(head);
 }
 
 /// Calls `visit(line)` for each line of `text`, cleaned and without prefixes as a parser would get

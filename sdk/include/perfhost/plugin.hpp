@@ -9,6 +9,7 @@
 
 #include <memory>
 #include <perfhost/binder.hpp>
+#include <perfhost/detail/host_lines.hpp>
 #include <perfhost/options.hpp>
 #include <type_traits>
 
@@ -91,6 +92,7 @@ perfhost_plugin describe_plugin(std::int32_t kind, Schema added) {
     return instance.release();
   };
   plugin.destroy = [](void* instance) { delete static_cast<Instance*>(instance); };
+  plugin.connect = connect_to_host;
   return plugin;
 }
 

@@ -12,6 +12,9 @@
 //       The input in pieces that may end anywhere. Records::line() is the line that a piece starts
 //       in; give each Call its own. Colours and prefixes are removed if the first 4 KiB have
 //       them throughout.
+//   void read_file(const std::string& path, Records<Kernel, Call>&);
+//       The input as a regular file, unpacked and otherwise as it came, for a library that opens
+//       files itself. Open it only to read.
 // and may have:
 //   void finish(Records<Kernel, Call>&);
 //   static constexpr bool keeps_prefixes = true;
@@ -50,7 +53,15 @@ concept ReadsLines = requires(Parser parser, RecordsOf<Parser>& records) {
 };
 
 template <class Parser>
-concept KeepsPrefixes = Parser::keeps_prefixes;
+concept ReadsBytes = requires(Parser parser, RecordsOf<Parser>& records) {
+  parser.bytes(std::string_view(), records);
+};
+
+template <class Parser>
+concept ReadsFile = !ReadsLines<Parser> && !ReadsBytes<Parser> && requires { &Parser::read_file; };
+
+template <class Parser>
+concept KeepsPrefixes = Parser::keeps_prefixes || ReadsFile<Parser>;
 
 template <class Parser>
 struct SetupOf {
@@ -68,7 +79,7 @@ struct SerialInstance : ParserInstanceBase<Parser> {
 
   explicit SerialInstance(const perfhost_binder& abi)
       : ParserInstanceBase<Parser>(abi, ReadsLines<Parser> && !KeepsPrefixes<Parser>),
-        setup(construct<Setup>(this->options, this->binder)),
+        setup(make_setup()),
         undecorators(this->input_names.size()) {
     if constexpr (!ReadsLines<Parser> && !KeepsPrefixes<Parser>) {
       for (std::size_t input = 0; input < undecorators.size(); ++input) {
@@ -76,6 +87,14 @@ struct SerialInstance : ParserInstanceBase<Parser> {
             Undecorator::if_needed(this->binder.peek(input, Undecorator::head_bytes));
       }
     }
+  }
+
+  Setup make_setup() {
+    if constexpr (ReadsFile<Parser>) {
+      check(extension<perfhost_file_input>(this->host, PERFHOST_EXT_FILE_INPUT)
+                .take_files(&this->host));
+    }
+    return construct<Setup>(this->options, this->binder);
   }
 
   const Setup setup;
@@ -100,7 +119,7 @@ class SerialWorker {
 
   std::int64_t parse(const perfhost_chunk& chunk) {
     input_ = static_cast<std::size_t>(chunk.input);
-    const std::string_view bytes(chunk.bytes.data, chunk.bytes.size);
+    [[maybe_unused]] const std::string_view bytes(chunk.bytes.data, chunk.bytes.size);
     if constexpr (ReadsLines<Parser>) {
       const Prefixes& prefixes = instance_.prefixes[input_];
       LineCutter lines(bytes);
@@ -115,7 +134,7 @@ class SerialWorker {
                   origin.is_partial);
       }
       warn_of_archive(records_, lines, chunk.first_line);
-    } else {
+    } else if constexpr (!ReadsFile<Parser>) {
       if (sessions_.empty()) undecorator_ = instance_.undecorators[input_];
       records_.set_line(chunk.first_line);
       if (undecorator_) {
@@ -133,6 +152,8 @@ class SerialWorker {
       for (const auto& session : sessions_) {
         if (!session->unfinished.empty()) give_line(session_for(session->origin), {}, false);
       }
+    } else if constexpr (ReadsFile<Parser>) {
+      session_for({}).parser.read_file(input_file(host_, input_), records_);
     } else if (undecorator_) {
       give_plain(undecorator_->finish());
     }

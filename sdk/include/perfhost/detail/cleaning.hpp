@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <perfhost/detail/host_lines.hpp>
 #include <perfhost/text.hpp>
 #include <string>
 #include <string_view>
@@ -92,6 +93,26 @@ inline std::string docker_text(std::string_view line) {
       text += control != std::string_view::npos ? "\t\n\r\b"[control] : escaped;
     }
   }
+}
+
+/// Sets `cleaned` to what the program printed, and says whether that is only a part of its line.
+inline bool clean_here(std::string_view line, std::string& cleaned) {
+  consume(line, utf8_mark);  // where files were joined
+  const bool is_wrapped = line.starts_with(docker_start);
+  const std::string unwrapped = is_wrapped ? docker_text(line) : std::string();
+  cleaned = without_controls(is_wrapped ? unwrapped : line);
+  return unwrapped.size() >= docker_part_bytes && !unwrapped.ends_with('\n');
+}
+
+/// The same by the host's rules.
+inline bool clean(std::string_view line, std::string& cleaned) {
+  const perfhost_lines* const host = host_lines;
+  if (host == nullptr) return clean_here(line, cleaned);
+  perfhost_line found{};
+  found.struct_size = sizeof found;
+  check_memory(host->clean(bytes_of(line), &found));
+  cleaned.assign(found.text.data, found.text.size);
+  return found.is_partial != 0;
 }
 
 }  // namespace perfhost::detail

@@ -1,4 +1,4 @@
-#include "output/temporary.hpp"
+#include "support/temporary.hpp"
 
 #include <unistd.h>
 
