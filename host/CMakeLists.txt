@@ -12,9 +12,8 @@ add_library(perfhost_core STATIC)
 target_include_directories(perfhost_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(perfhost_core PUBLIC PERFHOST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfhost_core
-  PUBLIC perfhost::sdk fmt::fmt Threads::Threads
-  PRIVATE Boost::headers tomlplusplus::tomlplusplus range-v3::range-v3 ZLIB::ZLIB PkgConfig::zstd
-          ${CMAKE_DL_LIBS})
+  PUBLIC perfhost::sdk fmt::fmt range-v3::range-v3 Threads::Threads
+  PRIVATE Boost::headers tomlplusplus::tomlplusplus ZLIB::ZLIB PkgConfig::zstd ${CMAKE_DL_LIBS})
 set_target_properties(perfhost_core PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(folder support loader input output pipeline engine)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -15,9 +15,9 @@ namespace perfhost::host {
 namespace {
 
 /// CLI11, with every value left as text and unknown flags answered with the nearest.
-class Parser {
+class ArgumentParser {
  public:
-  Parser() {
+  ArgumentParser() {
     app_.set_help_flag();
     app_.allow_extras();
   }
@@ -122,7 +122,7 @@ std::string take_pipeline_name(Names& words) {
 
 RunLine parse_run_line(const Pipeline& pipeline, const Names& words) {
   RunLine line;
-  Parser parser;
+  ArgumentParser parser;
   for (const Parameter& parameter : pipeline.parameters) {
     if (parameter.flags.empty()) continue;
     Names& into = line.arguments.parameters[parameter.name];
@@ -155,7 +155,7 @@ RunLine parse_run_line(const Pipeline& pipeline, const Names& words) {
 }
 
 ToolLine parse_tool_line(const Names& words, const Names& flags) {
-  Parser parser;
+  ArgumentParser parser;
   std::map<std::string, Names> given;
   parser.add_switch({"--help", "-h"}, given["--help"]);
   for (const std::string& flag : flags) {

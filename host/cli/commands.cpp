@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <chrono>
@@ -40,8 +41,8 @@ ExitCode with_job(const Installation& installation, Names words,
   const std::string name = take_pipeline_name(words);
   if (name.empty() && (is_among("--help", words) || is_among("-h", words))) return print_usage();
   if (name.empty()) {
-    throw Failure("name a pipeline: a file, or one of: " +
-                      join(stems_in(installation.pipeline_directory(), ".toml")),
+    throw Failure(fmt::format("name a pipeline: a file, or one of: {}",
+                              join(stems_in(installation.pipeline_directory(), ".toml"))),
                   exit_usage);
   }
   Pipeline pipeline = load_pipeline(name, installation);

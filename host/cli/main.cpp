@@ -4,6 +4,8 @@
 
 #include <map>
 #include <perfhost/text.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/map.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -46,8 +48,7 @@ ExitCode dispatch(const Names& words) {
     return command->second(Installation::around("/proc/self/exe"),
                            {words.begin() + 1, words.end()});
   }
-  Names names;
-  for (const auto& command : commands) names.push_back(command.first);
+  const auto names = commands | ranges::views::keys | ranges::to<Names>();
   throw Failure(
       fmt::format("unknown command {}; {}", in_quotes(name), suggest(name, names, "commands")),
       exit_usage);

@@ -1,12 +1,16 @@
 #include "cli/reference.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <perfhost/model/operations.hpp>
 #include <perfhost/vocabulary.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/filter.hpp>
+#include <range/v3/view/transform.hpp>
 
 #include "pipeline/options.hpp"
 
@@ -21,8 +25,8 @@ bool is_record_column(const std::string& name) {
 std::string with_terms(std::string help, const Names& choices, const std::string& default_text,
                        bool is_required) {
   Names terms;
-  if (!choices.empty()) terms.push_back("one of: " + join(choices));
-  if (!default_text.empty()) terms.push_back("default: " + default_text);
+  if (!choices.empty()) terms.push_back(fmt::format("one of: {}", join(choices)));
+  if (!default_text.empty()) terms.push_back(fmt::format("default: {}", default_text));
   if (is_required) terms.emplace_back("required");
   if (terms.empty()) return help;
   return fmt::format("{}{}({})", help, help.empty() ? "" : " ", join(terms, "; "));
@@ -54,12 +58,12 @@ std::string usage_of(const Pipeline& pipeline, const std::string& name) {
     const std::string word = upper_case(parameter.name) + (parameter.greedy ? "..." : "");
     positional[*parameter.position] = parameter.required ? word : '[' + word + ']';
   }
-  std::string usage = "perfhost run " + name;
+  std::string usage = fmt::format("perfhost run {}", name);
   for (const auto& [position, word] : positional) usage += ' ' + word;
   if (positional.empty() || reads_inputs(pipeline)) {
     usage += pipeline.inputs ? " [INPUT...]" : " INPUT...";
   }
-  return usage + " [FLAGS]";
+  return fmt::format("{} [FLAGS]", usage);
 }
 
 void describe_vocabulary(Page& page, std::span<const Term> terms) {
@@ -78,8 +82,8 @@ void describe_parts(Page& page, const Installation& installation) {
   for (const std::string& name : stems_in(installation.pipeline_directory() + "/parts", ".toml")) {
     const std::string use = fmt::format("parts/{}.toml", name);
     const Pipeline part = read_pipeline(resolve(installation.pipeline_directory(), use), Place());
-    Names parameters;
-    for (const Parameter& parameter : part.parameters) parameters.push_back(parameter.name);
+    const auto parameters =
+        part.parameters | ranges::views::transform(&Parameter::name) | ranges::to<Names>();
     rows.push_back({use, part.description, join(parameters)});
   }
   page.table({"Part", "What it does", "Parameters"}, rows);
@@ -101,11 +105,10 @@ void describe_operations(Page& page) {
 }
 
 std::string names_in(const Schema& schema, const Schema& except = {}) {
-  Names names;
-  for (const Field& field : schema) {
-    if (!find_column(except, field.name)) names.push_back(field.name);
-  }
-  return join(names, " ");
+  const auto is_new = [&](const std::string& name) { return !find_column(except, name); };
+  return join(schema | ranges::views::transform(&Field::name) | ranges::views::filter(is_new) |
+                  ranges::to<Names>(),
+              " ");
 }
 
 /// "work.toml:3 in rate.toml:14 in mine.toml:5"
@@ -118,15 +121,16 @@ std::string inclusion_of(const Place& place) {
 
 /// "reads ...", "adds ..." and "writes ...", each where it applies.
 std::vector<Names> facts_of(const Plan& plan, const Node& node) {
-  constexpr std::size_t most_files = 5;
+  constexpr std::size_t max_files = 5;
   Names reads;
   for (const Reading& reading : node.readings) {
-    if (reads.size() == most_files) {
-      reads.push_back(fmt::format("and {} more", node.readings.size() - most_files));
+    if (reads.size() == max_files) {
+      reads.push_back(fmt::format("and {} more", node.readings.size() - max_files));
       break;
     }
     const std::string& parser = node.instances[reading.parser].plugin.name;
-    reads.push_back(reading.source->name() + (node.stage.is_auto() ? " (" + parser + ')' : ""));
+    const std::string& input = reading.source->name();
+    reads.push_back(node.stage.is_auto() ? fmt::format("{} ({})", input, parser) : input);
   }
   for (const std::size_t input : node.inputs) reads.push_back(plan.nodes[input].stage.id);
   std::vector<Names> facts{{"reads", reads.empty() ? "no input yet" : join(reads)}};
@@ -223,7 +227,8 @@ void list_all(Page& page, const Installation& installation, Catalog& catalog) {
   for (const Catalog::Unused& file : catalog.unused()) {
     unused.push_back(fmt::format("  {}: {}", file.file, file.reason));
   }
-  if (!unused.empty()) page.paragraph("Files that are not used:\n" + join(unused, "\n"));
+  if (!unused.empty())
+    page.paragraph(fmt::format("Files that are not used:\n{}", join(unused, "\n")));
 }
 
 void describe_all(Page& page, const Installation& installation, Catalog& catalog) {

@@ -1,21 +1,24 @@
 #include "engine/diagnostics.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <range/v3/numeric/accumulate.hpp>
+#include <range/v3/view/map.hpp>
 
 #include "support/wording.hpp"
 
 namespace perfhost::host {
 
 void Tally::add(std::string_view name, std::int64_t count) {
-  constexpr std::size_t most_names = 64;
+  constexpr std::size_t max_names = 64;
   const auto find = [&] {
     return std::find_if(counts_.begin(), counts_.end(),
                         [&](const auto& entry) { return entry.first == name; });
   };
   if (count <= 0) return;
-  if (counts_.size() >= most_names && find() == counts_.end()) name = "for other reasons";
+  if (counts_.size() >= max_names && find() == counts_.end()) name = "for other reasons";
   if (find() == counts_.end()) counts_.emplace_back(name, 0);
   find()->second += count;
 }
@@ -25,9 +28,7 @@ void Tally::add(const Tally& other) {
 }
 
 std::int64_t Tally::total() const {
-  std::int64_t sum = 0;
-  for (const auto& entry : counts_) sum += entry.second;
-  return sum;
+  return ranges::accumulate(counts_ | ranges::views::values, std::int64_t{0});
 }
 
 std::string Tally::text() const {
@@ -73,7 +74,7 @@ void Diagnostics::tell(Severity severity, const std::string& text, const std::st
     listener_.tell(told_.emplace_back(Diagnostic{severity, text}));
   } else if (severity != Severity::malformed) {  // those are counted at the end
     listener_.tell(told_.emplace_back(
-        Diagnostic{severity, speaker + " has more of these; they are not shown"}));
+        Diagnostic{severity, fmt::format("{} has more of these; they are not shown", speaker)}));
   }
 }
 

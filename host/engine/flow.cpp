@@ -1,6 +1,7 @@
 #include "engine/flow.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -50,7 +51,7 @@ void Flow::connect(std::size_t index) {
   Port& port = instance.port;
   port.diagnostics = &diagnostics_;
   port.wanted = &instance.wanted;
-  port.on_report = [this, index](const Report& report) { tell(index, report); };
+  port.on_report = [this, index](const PluginReport& report) { tell(index, report); };
   port.on_open = [this, index](const std::string& path) -> OutputFile& {
     return open(index, path);
   };
@@ -68,10 +69,10 @@ void Flow::connect(std::size_t index) {
   }
 }
 
-void Flow::tell(std::size_t index, const Report& report) {
+void Flow::tell(std::size_t index, const PluginReport& report) {
   const std::string& name = plan_.nodes[index].stage.use;
   diagnostics_.tell(report.severity == Severity::malformed ? Severity::warning : report.severity,
-                    name + ": " + report.message, name, report.topic);
+                    fmt::format("{}: {}", name, report.message), name, report.topic);
 }
 
 OutputFile& Flow::open(std::size_t index, const std::string& path) {
@@ -82,24 +83,24 @@ OutputFile& Flow::open(std::size_t index, const std::string& path) {
   return file;
 }
 
-void Flow::spread(std::size_t node, const Batch& batch, Parcel& parcel) {
+void Flow::spread(std::size_t node, const Batch& batch, PendingOutput& pending) {
   for (const Edge& edge : states_[node].readers) {
     const Node& reader = plan_.nodes[edge.node];
     Batch given = keep_columns(batch, reader.reads[edge.input]);
     if (flatten_) given = given.flatten();
     if (reader.kind != Node::Kind::rows) {
-      parcel.items.emplace_back(Parcel::Delivery{edge.node, edge.input, std::move(given)});
+      pending.items.emplace_back(PendingOutput::Delivery{edge.node, edge.input, std::move(given)});
       continue;
     }
     for (const Step& step : reader.steps) {
       if (step.is_needed && given.rows() > 0)
-        given = run_step(edge.node, step, std::move(given), parcel);
+        given = run_step(edge.node, step, std::move(given), pending);
     }
-    if (given.rows() > 0) spread(edge.node, given, parcel);
+    if (given.rows() > 0) spread(edge.node, given, pending);
   }
 }
 
-Batch Flow::run_step(std::size_t index, const Step& step, Batch batch, Parcel& parcel) {
+Batch Flow::run_step(std::size_t index, const Step& step, Batch batch, PendingOutput& pending) {
   const Table table = batch.all_per_kernel(step.reads) ? Table::kernels : Table::calls;
   const Batch read =
       table == Table::kernels ? batch.select(step.reads).kernel_table() : batch.select(step.reads);
@@ -109,8 +110,8 @@ Batch Flow::run_step(std::size_t index, const Step& step, Batch batch, Parcel& p
   port.emits = &step.emits;
   port.wanted = &step.wanted;
   port.on_emit = [&](Batch result) { results.push_back(std::move(result)); };
-  port.on_report = [&](Report report) {
-    parcel.items.emplace_back(Parcel::Remark{index, std::move(report)});
+  port.on_report = [&](PluginReport report) {
+    pending.items.emplace_back(PendingOutput::NodeReport{index, std::move(report)});
   };
   port.on_open = [&](const std::string& path) -> OutputFile& { return open(index, path); };
   detail::ExportedBatch exported(read);
@@ -138,18 +139,18 @@ Batch Flow::run_step(std::size_t index, const Step& step, Batch batch, Parcel& p
 }
 
 void Flow::pass_on(std::size_t node, const Batch& batch) {
-  Parcel parcel;
-  spread(node, batch, parcel);
-  deliver(std::move(parcel));
+  PendingOutput pending;
+  spread(node, batch, pending);
+  deliver(std::move(pending));
 }
 
-void Flow::deliver(Parcel parcel) {
+void Flow::deliver(PendingOutput pending) {
   if (diagnostics_.listener().is_cancelled()) throw Failure("the run was cancelled");
-  for (auto& item : parcel.items) {
-    if (const auto* remark = std::get_if<Parcel::Remark>(&item)) {
-      tell(remark->node, remark->report);
+  for (auto& item : pending.items) {
+    if (const auto* entry = std::get_if<PendingOutput::NodeReport>(&item)) {
+      tell(entry->node, entry->report);
     } else {
-      const Parcel::Delivery delivery = std::get<Parcel::Delivery>(std::move(item));
+      const PendingOutput::Delivery delivery = std::get<PendingOutput::Delivery>(std::move(item));
       consume(delivery.node, delivery.input, delivery.batch);
     }
   }

@@ -16,17 +16,17 @@ namespace perfhost::host {
 struct ReaderGone {};
 
 /// What row transforms have made of some batches, waiting for its turn at the ordered stages.
-struct Parcel {
+struct PendingOutput {
   struct Delivery {
     std::size_t node;
     std::size_t input;
     Batch batch;
   };
-  struct Remark {
+  struct NodeReport {
     std::size_t node;
-    Report report;
+    PluginReport report;
   };
-  std::vector<std::variant<Delivery, Remark>> items;
+  std::vector<std::variant<Delivery, NodeReport>> items;
 };
 
 class Flow {
@@ -36,11 +36,11 @@ class Flow {
        bool flatten);
 
   /// Any thread: takes a node's output through the row transforms that follow it.
-  void spread(std::size_t node, const Batch& batch, Parcel& parcel);
+  void spread(std::size_t node, const Batch& batch, PendingOutput& pending);
 
   // One at a time, in the order of the records:
 
-  void deliver(Parcel parcel);
+  void deliver(PendingOutput pending);
   /// A node has given all its output. Finishes the transforms that waited only for that.
   void end(std::size_t node);
   /// After all parsers have ended. In the order of the file, which is that of standard output.
@@ -63,9 +63,9 @@ class Flow {
   void consume(std::size_t index, std::size_t input, const Batch& batch);
   void release_held(std::size_t index);
   void finish(std::size_t index);
-  Batch run_step(std::size_t index, const Step& step, Batch batch, Parcel& parcel);
+  Batch run_step(std::size_t index, const Step& step, Batch batch, PendingOutput& pending);
   OutputFile& open(std::size_t index, const std::string& path);
-  void tell(std::size_t index, const Report& report);
+  void tell(std::size_t index, const PluginReport& report);
 
   Plan& plan_;
   const std::string& data_directory_;

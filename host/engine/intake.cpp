@@ -1,5 +1,7 @@
 #include "engine/intake.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -25,8 +27,8 @@ constexpr std::size_t time_column = record_column("time_ms");
 constexpr std::size_t calls_column = record_column("calls");
 
 // Far above any real value, and low enough that totals do not overflow.
-constexpr double longest_ms = 1e12;
-constexpr std::int64_t most_calls = 1'000'000'000'000'000;
+constexpr double max_time_ms = 1e12;
+constexpr std::int64_t max_calls = 1'000'000'000'000'000;
 
 std::int64_t line_at(const Batch& batch, std::size_t row) {
   return batch[line_column].is_null(row) ? 0 : batch[line_column].integer(row);
@@ -46,7 +48,7 @@ Batch without_impossible(const Batch& batch, std::size_t column, T most, const c
     const std::size_t at = per_kernel ? batch.key(row) : row;
     if (stored.is_null(at) || is_possible(stored.values<T>()[at])) return true;
     const std::string detail =
-        std::string(record_terms[column].name) + " is " + to_string(stored.value(at));
+        fmt::format("{} is {}", record_terms[column].name, to_string(stored.value(at)));
     parsed.add({Severity::malformed, detail, reason, {}, line_at(batch, row)});
     return false;
   });
@@ -54,13 +56,13 @@ Batch without_impossible(const Batch& batch, std::size_t column, T most, const c
 
 Column shifted(const Column& lines, std::int64_t base) {
   if (lines.is_absent()) return lines;
-  struct Shifted {
+  struct ShiftedValues {
     std::vector<std::int64_t> values;
     std::shared_ptr<const void> validity_owner;
   };
   const auto* values = lines.values<std::int64_t>();
-  auto owner = std::make_shared<Shifted>(
-      Shifted{{values, values + lines.size()}, lines.has_nulls() ? lines.owner() : nullptr});
+  auto owner = std::make_shared<ShiftedValues>(
+      ShiftedValues{{values, values + lines.size()}, lines.has_nulls() ? lines.owner() : nullptr});
   for (std::int64_t& line : owner->values) line += base;
   return {Type::integer, lines.size(), {lines.buffers().validity, owner->values.data()}, owner};
 }
@@ -93,8 +95,8 @@ Batch take_in(const Batch& batch, const Node& node, const Reading& reading,
               const IntakeRules& rules, Parsed& parsed) {
   const std::vector<std::size_t>& places = node.column_maps[reading.parser];
   Batch records = rearrange(batch, places, node.schema);
-  records = without_impossible(records, time_column, longest_ms, "impossible time", parsed);
-  records = without_impossible(records, calls_column, most_calls, "impossible count", parsed);
+  records = without_impossible(records, time_column, max_time_ms, "impossible time", parsed);
+  records = without_impossible(records, calls_column, max_calls, "impossible count", parsed);
   if (rules.dropped_lines > 0) {
     const Batch all = records;
     records = all.filter(

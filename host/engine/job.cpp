@@ -1,6 +1,7 @@
 #include "engine/job.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -36,12 +37,11 @@ void absorb(Outcome& whole, const Outcome& part) {
 }  // namespace
 
 Tuning default_tuning() {
-  constexpr int most_useful_threads = 16;
+  constexpr int max_useful_threads = 16;
   Tuning tuning;
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) {
-    tuning.threads =
-        static_cast<std::size_t>(std::clamp(CPU_COUNT(&cores), 1, most_useful_threads));
+    tuning.threads = static_cast<std::size_t>(std::clamp(CPU_COUNT(&cores), 1, max_useful_threads));
   }
   if (const auto bytes = environment_number("PERFHOST_CHUNK_BYTES")) {
     tuning.chunking.bytes = static_cast<std::size_t>(std::clamp<std::int64_t>(*bytes, 1, 32 << 20));
@@ -53,7 +53,8 @@ Tuning default_tuning() {
 std::string Outcome::text() const {
   const std::string skipped = account.skipped_text();
   // An input that is taken as a file has no lines.
-  const std::string lines = account.lines > 0 ? counted(account.lines, "line") + " of " : "";
+  const std::string lines =
+      account.lines > 0 ? fmt::format("{} of ", counted(account.lines, "line")) : "";
   return fmt::format("read {} from {}{} with {}{}{}", counted(account.records, "record"), lines,
                      counted(account.inputs, "input"), join(parsers), skipped.empty() ? "" : "\n",
                      skipped);
@@ -110,8 +111,8 @@ Plan Job::plan(const Expansion& inputs, const PlanContext& context, PathClaims& 
                   [](const auto& stage) { return stage.is_auto(); })) {
     for (const Catalog::Unused& file : catalog_.unused()) {
       if (!file.is_broken) continue;
-      context.diagnostics.tell(Severity::warning,
-                               "auto cannot ask " + file.file + ": " + file.reason, "auto");
+      context.diagnostics.tell(
+          Severity::warning, fmt::format("auto cannot ask {}: {}", file.file, file.reason), "auto");
     }
   }
   return make_plan(std::move(stages), inputs, context, claims, std::move(problems));
@@ -137,7 +138,7 @@ void Job::for_each_pass(PathClaims& claims, const std::function<void(const Expan
   }
   if (left_out.size() == all.size()) throw Failure(join(left_out, "\n"));
   for (const std::string& fault : left_out) {
-    listener_.tell({Severity::warning, fault + "; the run goes on without it"});
+    listener_.tell({Severity::warning, fmt::format("{}; the run goes on without it", fault)});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "engine/ledger.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -10,21 +11,22 @@ namespace perfhost::host {
 
 void Ledger::enter(const Parsed& parsed, std::int64_t line_base) {
   const std::string& name = reading_.source->name();
-  std::vector<Report> reports = parsed.reports;
+  std::vector<PluginReport> reports = parsed.reports;
   std::stable_sort(reports.begin(), reports.end(),
-                   [](const Report& a, const Report& b) { return a.line < b.line; });
-  for (const Report& report : reports) {
+                   [](const PluginReport& a, const PluginReport& b) { return a.line < b.line; });
+  for (const PluginReport& report : reports) {
     const Place place{name,
                       static_cast<std::size_t>(report.line > 0 ? report.line + line_base : 0)};
     if (report.severity != Severity::malformed) {
       context_.diagnostics.tell(
-          report.severity, place.text() + ": " + report.message, parser().name,
+          report.severity, fmt::format("{}: {}", place.text(), report.message), parser().name,
           name + '\n' + (report.topic.empty() ? report.message : report.topic));
       continue;
     }
     const std::string text = fmt::format("{}: {}: {}", place.text(), report.topic, report.message);
     if (context_.policy.strict) {
-      throw Failure(indent_following_lines(text) + "; without --strict the record is skipped");
+      throw Failure(
+          fmt::format("{}; without --strict the record is skipped", indent_following_lines(text)));
     }
     account_.malformed.add(report.topic, 1);
     context_.diagnostics.tell(Severity::malformed, text);
@@ -35,8 +37,8 @@ void Ledger::enter(const Parsed& parsed, std::int64_t line_base) {
 }
 
 void Ledger::look_for_other_formats(std::string_view text) {
-  constexpr std::size_t most_scored_bytes = std::size_t{4} << 20U;
-  if (!node_.stage.is_auto() || trim(text).empty() || foreign_bytes_ > most_scored_bytes) return;
+  constexpr std::size_t max_scored_bytes = std::size_t{4} << 20U;
+  if (!node_.stage.is_auto() || trim(text).empty() || foreign_bytes_ > max_scored_bytes) return;
   foreign_bytes_ += text.size();
   for (const std::string& other : other_parsers_for(text, parser(), context_.catalog)) {
     context_.diagnostics.tell(Severity::warning,
@@ -51,11 +53,13 @@ void Ledger::close(bool lacks_last_newline, bool lacks_start) {
   const std::string& name = reading_.source->name();
   const std::int64_t growth = reading_.source->growth();
   if (growth < 0)
-    throw InputFailure(name + " was truncated while it was read; run again on a copy");
+    throw InputFailure(
+        fmt::format("{} was truncated while it was read; run again on a copy", name));
   if (growth > 0) {
     context_.diagnostics.tell(
         Severity::warning,
-        name + " is still growing; the result covers what it held when it was read", "input");
+        fmt::format("{} is still growing; the result covers what it held when it was read", name),
+        "input");
   }
   if (lacks_start && account_.bytes > 0) {
     throw InputFailure(fmt::format("{}: no line holds {}, the text of start_after", name,
@@ -80,9 +84,9 @@ std::string Ledger::explain_no_records() {
   }
   std::string text = fmt::format("{} gives no records to {}", source.name(), parser().name);
   if (const std::string skipped = account_.skipped_text(); !skipped.empty())
-    text += ", which " + skipped;
+    text += fmt::format(", which {}", skipped);
   if (parser().score(head) > 0) return text;
-  text += "; it " + characterise(head);
+  text += fmt::format("; it {}", characterise(head));
   const Names others = other_parsers_for(head, parser(), context_.catalog);
   return others.empty() ? text : fmt::format("{}; try {} or auto", text, join(others, " or "));
 }

@@ -15,12 +15,12 @@ namespace perfhost::host {
 /// Takes each task through a list of phases. A phase that is ordered runs for one task at a time,
 /// in the order in which the tasks were made; the others run for many at once. No thread has a
 /// role: each takes the oldest work that is ready, so a stalled one holds up only its own task.
-template <class Task, class Desk>
+template <class Task, class ThreadState>
 class OrderedQueue {
  public:
   struct Phase {
     bool is_ordered;
-    std::function<void(Task&, Desk&)> run;
+    std::function<void(Task&, ThreadState&)> run;
   };
 
   /// `make` is called by one thread at a time, until it gives nothing. At most `capacity` tasks
@@ -29,13 +29,13 @@ class OrderedQueue {
                std::size_t capacity)
       : make_(std::move(make)), phases_(std::move(phases)), capacity_(capacity) {}
 
-  /// Each thread calls this, with a Desk of its own. Returns once all is done, or a phase has
-  /// thrown.
-  void work(Desk& desk) noexcept {
+  /// Each thread calls this, with a ThreadState of its own. Returns once all is done, or a phase
+  /// has thrown.
+  void work(ThreadState& thread) noexcept {
     std::unique_lock lock(mutex_);
     while (!failure_ && !(is_exhausted_ && slots_.empty())) {
       if (Slot* slot = oldest_ready()) {
-        advance(*slot, desk, lock);
+        advance(*slot, thread, lock);
       } else if (!is_making_ && !is_exhausted_ && slots_.size() < capacity_) {
         make_task(lock);
       } else {
@@ -61,20 +61,20 @@ class OrderedQueue {
   };
 
   Slot* oldest_ready() {
-    std::size_t least_phase = phases_.size();  // of the older tasks
+    std::size_t earliest_phase = phases_.size();  // of the older tasks
     for (Slot& slot : slots_) {
-      if (!slot.is_taken && (!phases_[slot.phase].is_ordered || slot.phase < least_phase))
+      if (!slot.is_taken && (!phases_[slot.phase].is_ordered || slot.phase < earliest_phase))
         return &slot;
-      least_phase = std::min(least_phase, slot.phase);
+      earliest_phase = std::min(earliest_phase, slot.phase);
     }
     return nullptr;
   }
 
-  void advance(Slot& slot, Desk& desk, Lock& lock) {
+  void advance(Slot& slot, ThreadState& thread, Lock& lock) {
     const bool is_last = slot.phase + 1 == phases_.size();
     slot.is_taken = true;
     unlocked(lock, [&] {
-      phases_[slot.phase].run(*slot.task, desk);
+      phases_[slot.phase].run(*slot.task, thread);
       if (is_last) slot.task.reset();
     });
     slot.is_taken = false;

@@ -4,20 +4,19 @@
 
 namespace perfhost::host {
 
-void Parsed::add(Report report) {
-  constexpr std::size_t most_reports = 64;
+void Parsed::add(PluginReport report) {
+  constexpr std::size_t max_reports = 64;
   if (report.severity == Severity::malformed && report.topic.empty()) report.topic = "unreadable";
-  if (reports.size() >= most_reports && report.severity == Severity::malformed) {
+  if (reports.size() >= max_reports && report.severity == Severity::malformed) {
     malformed.add(report.topic, 1);
     return;
   }
-  const auto repeats = [&](const Report& known) {
+  const auto repeats = [&](const PluginReport& known) {
     return known.severity == report.severity &&
            (report.topic.empty() ? known.message == report.message : known.topic == report.topic);
   };
   if (report.severity == Severity::malformed ||
-      (reports.size() < 2 * most_reports &&
-       std::none_of(reports.begin(), reports.end(), repeats))) {
+      (reports.size() < 2 * max_reports && std::none_of(reports.begin(), reports.end(), repeats))) {
     reports.push_back(std::move(report));
   }
 }
@@ -27,7 +26,7 @@ ParserWorker::ParserWorker(const Instance& instance, const std::string& data_dir
   port_.emits = &instance.columns;
   port_.wanted = &instance.wanted;
   port_.notes = &parsed_.notes;
-  port_.on_report = [this](Report report) { parsed_.add(std::move(report)); };
+  port_.on_report = [this](PluginReport report) { parsed_.add(std::move(report)); };
   port_.on_emit = [this](Batch batch) { parsed_.batches.push_back(std::move(batch)); };
   port_.on_input_path = std::bind_front(&Instance::input_path, &instance);
   port_.call([&] {

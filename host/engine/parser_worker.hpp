@@ -13,12 +13,12 @@ namespace perfhost::host {
 
 struct Parsed {
   std::vector<Batch> batches;  ///< with the parser's own columns
-  std::vector<Report> reports;
+  std::vector<PluginReport> reports;
   Tally malformed;  ///< of those beyond the first few reports
   ParserNotes notes;
   std::int64_t lines = 0;
 
-  void add(Report report);
+  void add(PluginReport report);
 };
 
 class ParserWorker {

@@ -30,8 +30,9 @@ struct Port::Callbacks {
   static void report(const perfhost_host* host, const perfhost_report* given) {
     run(host, [&](Port& port) {
       port.allow(given != nullptr && given->severity >= PERFHOST_NOTE, "report without a severity");
-      Report copied{Severity{std::min<std::int32_t>(given->severity, PERFHOST_ERROR)},
-                    copy(given->message), copy(given->topic), copy(given->option), given->line};
+      PluginReport copied{Severity{std::min<std::int32_t>(given->severity, PERFHOST_ERROR)},
+                          copy(given->message), copy(given->topic), copy(given->option),
+                          given->line};
       if (copied.severity == Severity::error) {
         port.errors_.push_back(std::move(copied));
       } else if (port.on_report) {
@@ -158,7 +159,7 @@ void Port::allow(bool is_allowed, const char* function) const {
       fmt::format("{}: the plugin called {} where the ABI does not allow it", title_, function));
 }
 
-std::vector<Report> Port::try_call(const std::function<bool()>& function) {
+std::vector<PluginReport> Port::try_call(const std::function<bool()>& function) {
   bool went_well = false;
   try {
     const ActivityScope in_plugin(title_.c_str());
@@ -169,7 +170,7 @@ std::vector<Report> Port::try_call(const std::function<bool()>& function) {
   } catch (...) {
     errors_.push_back({Severity::error, "the plugin let an exception escape"});
   }
-  std::vector<Report> errors = std::exchange(errors_, {});
+  std::vector<PluginReport> errors = std::exchange(errors_, {});
   try {
     if (callback_failure_) std::rethrow_exception(std::exchange(callback_failure_, nullptr));
   } catch (const Stopped&) {
@@ -183,7 +184,7 @@ std::vector<Report> Port::try_call(const std::function<bool()>& function) {
 
 void Port::call(const std::function<bool()>& function) {
   Names lines;
-  for (const Report& error : try_call(function)) {
+  for (const PluginReport& error : try_call(function)) {
     std::string place;
     if (const Activity& now = current_activity; now.input != nullptr) {
       place = fmt::format(" (reading {}, from byte {})", now.input, now.offset);

@@ -19,7 +19,7 @@ namespace perfhost::host {
 class OutputFile;
 
 /// A plugin's perfhost_report, copied.
-struct Report {
+struct PluginReport {
   Severity severity = Severity::note;
   std::string message;
   std::string topic;
@@ -52,7 +52,7 @@ class Port {
   /// failed, this throws what the callback threw, or else a Failure with the plugin's errors.
   void call(const std::function<bool()>& function);
   /// As call(), but the plugin's own errors are returned.
-  std::vector<Report> try_call(const std::function<bool()>& function);
+  std::vector<PluginReport> try_call(const std::function<bool()>& function);
 
   /// The bridge that every callback passes: an exception is kept for call(), and gives `failed`.
   template <class Result>
@@ -68,7 +68,7 @@ class Port {
 
   // What the callbacks do. One that is not set is not allowed for this plugin, or not yet.
 
-  std::function<void(Report)> on_report;  ///< all but errors
+  std::function<void(PluginReport)> on_report;  ///< all but errors
   std::function<void(Batch)> on_emit;
   const Schema* emits = nullptr;
   const std::vector<bool>* wanted = nullptr;
@@ -86,7 +86,7 @@ class Port {
 
   const std::string& title_;
   perfhost_host abi_{};
-  std::vector<Report> errors_;
+  std::vector<PluginReport> errors_;
   std::exception_ptr callback_failure_;
   perfhost_report earlier_{};
 };

@@ -7,6 +7,8 @@
 //   commit    in order: diagnostics, stateful transforms and sinks
 #include "engine/reader.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -42,13 +44,14 @@ class StageReader {
                  phase(false, &StageReader::spread), phase(true, &StageReader::commit)},
                 threads + 4);
     run_on_threads(threads, [&] {
-      Desk desk;
-      queue.work(desk);
+      ThreadState thread;
+      queue.work(thread);
     });
     queue.rethrow_failure();
     if (account_.records == 0) throw NothingToRead(join(left_out_, "\n"));
     for (const std::string& fault : left_out_) {
-      context_.diagnostics.tell(Severity::warning, fault + "; the run goes on without it");
+      context_.diagnostics.tell(Severity::warning,
+                                fmt::format("{}; the run goes on without it", fault));
     }
     return account_;
   }
@@ -85,21 +88,21 @@ class StageReader {
     std::optional<std::string> guess;  // the state in which `parsed` was made
     Parsed parsed;
     IntakeRules rules;
-    Parcel parcel;
+    PendingOutput pending;
     std::int64_t records = 0;
     std::exception_ptr failure;  // raised in its turn, so that the first in the input wins
   };
 
   /// What a thread keeps from chunk to chunk.
-  using Desk = std::map<const Instance*, std::unique_ptr<ParserWorker>>;
-  using Queue = OrderedQueue<Task, Desk>;
+  using ThreadState = std::map<const Instance*, std::unique_ptr<ParserWorker>>;
+  using Queue = OrderedQueue<Task, ThreadState>;
 
-  Queue::Phase phase(bool is_ordered, void (StageReader::*run)(Task&, Desk&)) {
-    return {is_ordered, [this, run](Task& task, Desk& desk) {
+  Queue::Phase phase(bool is_ordered, void (StageReader::*run)(Task&, ThreadState&)) {
+    return {is_ordered, [this, run](Task& task, ThreadState& thread) {
               const ActivityScope activity(task.input->reading.source->name().c_str(),
                                            task.chunk.offset);
               try {
-                (this->*run)(task, desk);
+                (this->*run)(task, thread);
               } catch (...) {
                 for (const Reading& reading : node_.readings) reading.source->abandon();
                 throw;
@@ -143,51 +146,52 @@ class StageReader {
       if (!chunker_) chunker_ = source.open(chunking);
       task.chunk = chunker_->next();
     } catch (const InputFailure& fault) {
-      task.failure = std::make_exception_ptr(InputFailure(source.name() + ": " + fault.what()));
+      task.failure =
+          std::make_exception_ptr(InputFailure(fmt::format("{}: {}", source.name(), fault.what())));
       task.chunk.is_last = true;
     }
     if (task.chunk.is_last) chunker_.reset();
     return task;
   }
 
-  Parsed parse_in_parallel(const Task& task, std::string_view state, Desk& desk) {
+  Parsed parse_in_parallel(const Task& task, std::string_view state, ThreadState& thread) {
     const Instance& instance = task.input->instance;
-    std::unique_ptr<ParserWorker> worker = std::move(desk[&instance]);  // lost if it fails
+    std::unique_ptr<ParserWorker> worker = std::move(thread[&instance]);  // lost if it fails
     if (!worker) worker = std::make_unique<ParserWorker>(instance, context_.data_directory);
     Parsed parsed = worker->parse(task.chunk.bytes, state, 1, task.input->reading.index);
-    desk[&instance] = std::move(worker);
+    thread[&instance] = std::move(worker);
     return parsed;
   }
 
-  void guess(Task& task, Desk& desk) {
+  void guess(Task& task, ThreadState& thread) {
     task.chunk.fetch_pages();
     if (!task.input->is_parallel() || task.chunk.bytes.empty()) return;
     std::unique_lock lock(guess_mutex_);
     std::string state = task.input->state;
     lock.unlock();
     try {
-      task.parsed = parse_in_parallel(task, state, desk);
+      task.parsed = parse_in_parallel(task, state, thread);
       task.guess = std::move(state);
     } catch (const Failure&) {
       task.guess.reset();  // settle() meets the fault again if it is real
     }
   }
 
-  void settle(Task& task, Desk& desk) {
+  void settle(Task& task, ThreadState& thread) {
     if (!task.failure)
       task.failure = task.input->failure;  // a parser that failed is not called again
-    attempt(task, [&] { parse_for_good(task, desk); });
+    attempt(task, [&] { parse_for_good(task, thread); });
     task.input->failure = task.failure;
   }
 
-  void parse_for_good(Task& task, Desk& desk) {
+  void parse_for_good(Task& task, ThreadState& thread) {
     Progress& input = *task.input;
     const std::string_view bytes = task.chunk.bytes;
     if (input.dropped_lines == IntakeRules::all_lines) find_start(input, bytes);
     task.rules = {input.is_parallel() ? input.lines : 0, input.dropped_lines};
     if (bytes.empty() && !input.takes_file()) return;
     if (input.is_parallel()) {
-      if (task.guess != input.state) task.parsed = parse_in_parallel(task, input.state, desk);
+      if (task.guess != input.state) task.parsed = parse_in_parallel(task, input.state, thread);
     } else {
       if (!input.serial_worker) {
         input.serial_worker =
@@ -215,7 +219,7 @@ class StageReader {
     text.erase(0, text.size() - std::min(text.size(), start_after_.size()));
   }
 
-  void spread(Task& task, Desk& /*desk*/) {
+  void spread(Task& task, ThreadState& /*desk*/) {
     task.chunk.drop_pages();
     attempt(task, [&] {
       for (const Batch& batch : std::exchange(task.parsed.batches, {})) spread_batch(task, batch);
@@ -225,10 +229,10 @@ class StageReader {
   void spread_batch(Task& task, const Batch& batch) {
     const Batch records = take_in(batch, node_, task.input->reading, task.rules, task.parsed);
     task.records += static_cast<std::int64_t>(records.rows());
-    if (records.rows() > 0) flow_.spread(index_, records, task.parcel);
+    if (records.rows() > 0) flow_.spread(index_, records, task.pending);
   }
 
-  void commit(Task& task, Desk& /*desk*/) {
+  void commit(Task& task, ThreadState& /*desk*/) {
     Progress& input = *task.input;
     try {
       if (task.failure) std::rethrow_exception(task.failure);
@@ -246,9 +250,9 @@ class StageReader {
         throw InputFailure(std::string(fault.what()) + go_on_hint);
       }
       const std::int64_t records = input.ledger.account().records;
-      left_out_.push_back(
-          fault.what() +
-          (records > 0 ? " (" + counted(records, "record") + " before that count)" : ""));
+      left_out_.push_back(records > 0 ? fmt::format("{} ({} before that count)", fault.what(),
+                                                    counted(records, "record"))
+                                      : fault.what());
     }
     if (task.chunk.is_last) {
       input.reading.source->release_file();
@@ -265,7 +269,7 @@ class StageReader {
         task.input->takes_file() ? task.chunk.consumed : std::ssize(task.chunk.bytes);
     ledger.account().records += std::exchange(task.records, 0);
     task.parsed = {};
-    flow_.deliver(std::exchange(task.parcel, {}));
+    flow_.deliver(std::exchange(task.pending, {}));
     done_bytes_ += std::exchange(task.chunk.consumed, 0);
     context_.diagnostics.listener().progress({}, done_bytes_, total_bytes_);
   }

@@ -1,6 +1,7 @@
 #include "engine/validate.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -13,12 +14,12 @@
 namespace perfhost::host {
 namespace {
 
-constexpr std::size_t least_batch_size = offsetof(perfhost_batch, call_children) + sizeof(void*);
+constexpr std::size_t min_batch_size = offsetof(perfhost_batch, call_children) + sizeof(void*);
 
 template <class... Arguments>
 [[noreturn]] void reject(fmt::format_string<Arguments...> fault, Arguments&&... arguments) {
-  throw Failure("the plugin gave an invalid batch: " +
-                fmt::format(fault, std::forward<Arguments>(arguments)...));
+  throw Failure(fmt::format("the plugin gave an invalid batch: {}",
+                            fmt::format(fault, std::forward<Arguments>(arguments)...)));
 }
 
 void check_leaf(const ArrowArray* array, std::int64_t length, std::int64_t buffers,
@@ -116,7 +117,7 @@ class BatchChecker {
 }  // namespace
 
 Batch import_checked(perfhost_batch* batch, const Schema& schema) {
-  if (batch == nullptr || batch->struct_size < least_batch_size)
+  if (batch == nullptr || batch->struct_size < min_batch_size)
     reject("its struct_size is too small");
   if (batch->calls.length == 0) return Batch();
   const bool uses_all_kernels = BatchChecker(schema).check(*batch);

@@ -1,5 +1,6 @@
 #include "input/expand.hpp"
 
+#include <fmt/format.h>
 #include <glob.h>
 
 #include <algorithm>
@@ -23,7 +24,7 @@ void add_files_below(const std::string& folder, Names& files) {
       files.push_back(entry->path().string());
     }
   }
-  if (error) throw InputFailure("cannot be listed: " + error.message());
+  if (error) throw InputFailure(fmt::format("cannot be listed: {}", error.message()));
 }
 
 Names matches_of(const std::string& pattern) {
@@ -44,7 +45,8 @@ Sources expand_input(const std::string& word) {
     return {std::make_shared<Source>(word, true)};
   }
   const bool is_pattern = error && word.find_first_of("*?[") != std::string::npos;
-  if (error && !is_pattern) throw InputFailure("cannot be opened: " + error.message());
+  if (error && !is_pattern)
+    throw InputFailure(fmt::format("cannot be opened: {}", error.message()));
 
   Names files;
   for (const std::string& path : is_pattern ? matches_of(word) : Names{word}) {

@@ -1,6 +1,7 @@
 #include "input/source.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -15,7 +16,7 @@ namespace perfhost::host {
 namespace {
 
 constexpr std::size_t kept_head_bytes = 4096;
-constexpr std::int64_t least_mapped_bytes = std::int64_t{1} << 20U;
+constexpr std::int64_t min_mapped_bytes = std::int64_t{1} << 20U;
 
 /// `test` gets the first 16 bytes. A file that cannot be read passes, so that reading it tells why.
 bool start_passes(const File& file, bool (*test)(std::string_view)) {
@@ -37,7 +38,7 @@ Source::Source(std::string path, bool is_named)
 File Source::open_file() const {
   File file(path_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
                          : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw InputFailure("cannot be opened: " + last_error());
+  if (!file) throw InputFailure(fmt::format("cannot be opened: {}", last_error()));
   if (!size_) fcntl(file.get(), F_SETPIPE_SZ, 1 << 20);  // fewer wake-ups, where it is allowed
   return file;
 }
@@ -45,7 +46,8 @@ File Source::open_file() const {
 File Source::open_regular_file() {
   File file = open_file();
   struct stat status{};
-  if (fstat(file.get(), &status) != 0) throw InputFailure("cannot be read: " + last_error());
+  if (fstat(file.get(), &status) != 0)
+    throw InputFailure(fmt::format("cannot be read: {}", last_error()));
   size_ = status.st_size;
   inode_ = status.st_ino;
   return file;
@@ -104,7 +106,7 @@ std::unique_ptr<Chunker> Source::open(const Chunking& chunking) {
     return chunk_stream(transcode(take_pipe()), chunking);
   }
   File file = open_regular_file();
-  if (chunking.may_map && *size_ >= least_mapped_bytes && !start_passes(file, needs_decoding)) {
+  if (chunking.may_map && *size_ >= min_mapped_bytes && !start_passes(file, needs_decoding)) {
     if (auto mapped = chunk_mapped(file, static_cast<std::size_t>(*size_), chunking)) return mapped;
   }
   return chunk_stream(decode(read_from(std::move(file))), chunking);
@@ -148,7 +150,7 @@ std::string characterise(std::string_view head) {
   // JSON is not quoted, since a trace may start with a dump of the environment.
   if (head.front() == '{' || (head.front() == '[' && trim(head.substr(1)).starts_with('{')))
     return "is text that looks like JSON";
-  return "is text that starts with " + in_quotes(trim(cut(head, '\n').before), 80);
+  return fmt::format("is text that starts with {}", in_quotes(trim(cut(head, '\n').before), 80));
 }
 
 }  // namespace perfhost::host

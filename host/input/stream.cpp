@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <algorithm>
@@ -25,7 +26,7 @@ class FileStream final : public Stream {
     }
     ssize_t got = 0;
     while ((got = ::read(file_.get(), into, size)) < 0) {
-      if (errno != EINTR) throw InputFailure("cannot be read: " + last_error());
+      if (errno != EINTR) throw InputFailure(fmt::format("cannot be read: {}", last_error()));
     }
     consumed_ += got;
     return static_cast<std::size_t>(got);
@@ -113,7 +114,7 @@ StreamPtr prepend(std::string head, StreamPtr rest) {
 
 std::string read_text_file(const std::string& path, std::size_t most) {
   File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw InputFailure("cannot be opened: " + last_error());
+  if (!file) throw InputFailure(fmt::format("cannot be opened: {}", last_error()));
   std::string text;
   if (decode(read_from(std::move(file)))->extend(text, most + 1)) {
     throw InputFailure(fmt::format("is larger than the limit of {} KiB", most >> 10U));

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <chrono>
@@ -17,9 +18,9 @@
 namespace perfhost::host {
 namespace {
 
-constexpr std::size_t most_sample_bytes = std::size_t{256} << 20U;
+constexpr std::size_t max_sample_bytes = std::size_t{256} << 20U;
 
-struct Silence final : Listener {
+struct NullListener final : Listener {
   void tell(const Diagnostic& /*diagnostic*/) override {}
 };
 
@@ -45,9 +46,10 @@ std::string first_difference(std::string_view expected, std::string_view found) 
 }
 
 /// Runs in the child, whose standard output it takes over to capture what pipelines print.
-class Examiner {
+class ConformanceChecker {
  public:
-  Examiner(const Installation& installation, const PluginCheck& check, std::string scratch)
+  ConformanceChecker(const Installation& installation, const PluginCheck& check,
+                     std::string scratch)
       : installation_(installation),
         check_(check),
         scratch_(std::move(scratch)),
@@ -63,8 +65,8 @@ class Examiner {
     if (check_.samples.empty()) examine_on(probe_log(), false);
     for (const std::string& sample : check_.samples) {
       std::string text;
-      if (passes("has a readable sample, " + sample,
-                 [&] { text = read_text_file(sample, most_sample_bytes); })) {
+      if (passes(fmt::format("has a readable sample, {}", sample),
+                 [&] { text = read_text_file(sample, max_sample_bytes); })) {
         examine_on(text, true);
       }
     }
@@ -129,7 +131,7 @@ class Examiner {
     for (const std::string& stages : wirings(is_sample)) {
       stages_ = stages;
       try {
-        Silence silence;
+        NullListener silence;
         make_job(text, {}, silence).check([](const Plan& plan) {
           for (const Node& node : plan.nodes) check_vocabulary(node.schema);
         });
@@ -157,7 +159,7 @@ class Examiner {
     const std::string parser = stage(is_sample ? "auto" : "probe_parser");
     const std::string filled = parser + stage("probe_columns") + tested;
     return {parser + tested + sink, filled + sink,
-            filled + "from = ['probe_columns', 'probe_columns']\n" + sink};
+            fmt::format("{}from = ['probe_columns', 'probe_columns']\n{}", filled, sink)};
   }
 
   Job make_job(const std::string& text, const Tuning& tuning, Listener& listener) const {
@@ -182,9 +184,9 @@ class Examiner {
     const std::string printed = scratch_ + "/printed";
     const File capture(open(printed.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
     if (!capture || dup2(capture.get(), STDOUT_FILENO) < 0)
-      throw Failure(printed + ": " + last_error());
+      throw Failure(fmt::format("{}: {}", printed, last_error()));
     std::filesystem::remove(written());
-    Silence silence;
+    NullListener silence;
     make_job(text, tuning, silence).run();
     constexpr std::size_t most = std::size_t{1} << 30U;
     return read_text_file(printed, most) +
@@ -246,10 +248,10 @@ ExitCode check_in_child(const Installation& installation, const PluginCheck& che
   constexpr int all_passed = 42;
   std::string scratch = std::filesystem::temp_directory_path() / "perfhost-check-XXXXXX";
   if (mkdtemp(scratch.data()) == nullptr)
-    throw Failure("cannot make " + scratch + ": " + last_error());
+    throw Failure(fmt::format("cannot make {}: {}", scratch, last_error()));
   const pid_t child = fork();
   if (child == 0)
-    _exit(Examiner(installation, check, scratch).examine() ? all_passed : exit_failed);
+    _exit(ConformanceChecker(installation, check, scratch).examine() ? all_passed : exit_failed);
   const auto status =
       child > 0 ? wait_for(child, std::chrono::seconds(check.timeout_s)) : std::optional(-1);
   std::filesystem::remove_all(scratch);
@@ -261,8 +263,8 @@ ExitCode check_in_child(const Installation& installation, const PluginCheck& che
   }
   if (WIFEXITED(*status) && WEXITSTATUS(*status) == all_passed) return exit_done;
   if (WIFEXITED(*status) && WEXITSTATUS(*status) == exit_failed)
-    throw Failure(check.file + " fails the check");
-  throw Failure(check.file + " fails the check: it ended the process");
+    throw Failure(fmt::format("{} fails the check", check.file));
+  throw Failure(fmt::format("{} fails the check: it ended the process", check.file));
 }
 
 }  // namespace perfhost::host

@@ -5,6 +5,8 @@
 #include <perfhost/parser.hpp>
 #include <perfhost/sink.hpp>
 #include <perfhost/transform.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/transform.hpp>
 
 namespace perfhost::host {
 namespace {
@@ -36,8 +38,7 @@ struct ProbeColumns {
   static constexpr About about{"probe_columns", "Fills the shared columns"};
 
   explicit ProbeColumns(Binder& binder) {
-    Schema added;
-    for (const Term& term : shared_terms) added.push_back(term.field());
+    auto added = shared_terms | ranges::views::transform(&Term::field) | ranges::to<Schema>();
     const auto fill = [](const Batch& in, const Reporter& /*reporter*/) {
       std::vector<Column> columns;
       for (const Term& term : shared_terms) {

@@ -1,6 +1,7 @@
 #include "kit/project.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -51,16 +52,19 @@ void check_name(const std::string& name) {
   if (name.empty() || !is_letter(name.front()) ||
       !std::all_of(name.begin(), name.end(), is_allowed)) {
     throw Failure(
-        in_quotes(name) + " is no plugin name; use letters, digits, _ and -, as in acme_parser",
+        fmt::format("{} is no plugin name; use letters, digits, _ and -, as in acme_parser",
+                    in_quotes(name)),
         exit_usage);
   }
   if (is_among(name, {"auto", "all", "clean", "help", "install", "test"})) {
-    throw Failure(in_quotes(name) + " is a word of perfhost's or CMake's own; choose another name",
+    throw Failure(fmt::format("{} is a word of perfhost's or CMake's own; choose another name",
+                              in_quotes(name)),
                   exit_usage);
   }
   if (std::filesystem::exists(name)) {
-    throw Failure(in_quotes(name) + " exists already; remove it or choose another name",
-                  exit_usage);
+    throw Failure(
+        fmt::format("{} exists already; remove it or choose another name", in_quotes(name)),
+        exit_usage);
   }
 }
 

@@ -13,13 +13,13 @@ struct perfhost_run {
     return channel().error() == nullptr;
   }
 
-  std::shared_ptr<perfhost::host::Run> shared;  // with its streams
+  std::shared_ptr<perfhost::host::LibraryRun> shared;  // with its streams
 };
 
 const char* perfhost_version() { return PERFHOST_VERSION; }
 
 perfhost_run* perfhost_run_start(const perfhost_request* request) try {
-  return new perfhost_run{std::make_shared<perfhost::host::Run>(request)};
+  return new perfhost_run{std::make_shared<perfhost::host::LibraryRun>(request)};
 } catch (const std::exception&) {
   return nullptr;
 }
@@ -57,6 +57,6 @@ const perfhost_survey* perfhost_run_survey(const perfhost_run* run) {
 
 void perfhost_run_cancel(perfhost_run* run) { run->channel().cancel(); }
 
-void perfhost_cancel_all() { perfhost::host::Run::stop_all(); }
+void perfhost_cancel_all() { perfhost::host::LibraryRun::stop_all(); }
 
 void perfhost_run_free(perfhost_run* run) { delete run; }

@@ -1,5 +1,7 @@
 #include "library/arrow.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <perfhost/detail/arrow.hpp>
@@ -21,19 +23,19 @@ const char* format_of(Type type) {
 }
 
 ArrowSchema export_node(const char* format, std::string name, std::vector<ArrowSchema> children) {
-  struct Held {
+  struct PrivateData {
     std::string name;
     std::vector<ArrowSchema> children;
     std::vector<ArrowSchema*> pointers;
   };
-  auto* held = new Held{std::move(name), std::move(children), {}};
+  auto* held = new PrivateData{std::move(name), std::move(children), {}};
   for (ArrowSchema& child : held->children) held->pointers.push_back(&child);
   ArrowSchema node{format, held->name.c_str()};
   node.n_children = std::ssize(held->children);
   node.children = held->pointers.data();
   node.private_data = held;
   node.release = [](ArrowSchema* self) {
-    const std::unique_ptr<Held> owned(static_cast<Held*>(self->private_data));
+    const std::unique_ptr<PrivateData> owned(static_cast<PrivateData*>(self->private_data));
     for (ArrowSchema& child : owned->children) {
       if (child.release != nullptr) child.release(&child);
     }
@@ -45,8 +47,8 @@ ArrowSchema export_node(const char* format, std::string name, std::vector<ArrowS
 void check_status(ArrowArrayStream& stream, int status) {
   if (status == 0) return;
   const char* reason = stream.get_last_error(&stream);
-  throw Failure("the partial results cannot be read: " +
-                std::string(reason != nullptr ? reason : "their stream gives no reason"));
+  throw Failure(fmt::format("the partial results cannot be read: {}",
+                            reason != nullptr ? reason : "their stream gives no reason"));
 }
 
 bool has_columns(ArrowArrayStream& stream, const Schema& schema) {

@@ -8,7 +8,7 @@
 namespace perfhost::host {
 namespace {
 
-constexpr std::size_t most_queued_rows = 65536;
+constexpr std::size_t max_queued_rows = 65536;
 constexpr std::chrono::milliseconds interruption_period{50};
 
 /// Messages quote logs, and the caller may show them on a terminal.
@@ -30,7 +30,7 @@ void Channel::tell(const Diagnostic& diagnostic) {
   std::string text = inert(diagnostic.text);
   const std::scoped_lock lock(mutex_);
   if (told_texts_.contains(text)) return;
-  Told& told = told_.emplace_back(Told{std::move(text)});
+  StoredReport& told = told_.emplace_back(StoredReport{std::move(text)});
   told.report = {.struct_size = sizeof told.report,
                  .message = told.text.c_str(),
                  .severity = static_cast<std::int32_t>(diagnostic.severity)};
@@ -58,7 +58,7 @@ void Channel::set_survey(std::unique_ptr<Survey> survey) {
   survey_ = std::move(survey);
 }
 
-bool Channel::is_full() const { return is_bounded_ && queued_rows_ >= most_queued_rows; }
+bool Channel::is_full() const { return is_bounded_ && queued_rows_ >= max_queued_rows; }
 
 void Channel::push(Batch batch) {
   std::unique_lock lock(mutex_);

@@ -56,7 +56,7 @@ class Channel final : public Listener {
   const perfhost_survey* survey() const;
 
  private:
-  struct Told {
+  struct StoredReport {
     std::string text;
     perfhost_report report{};
   };
@@ -72,7 +72,7 @@ class Channel final : public Listener {
 
   perfhost_state state_ = PERFHOST_STATE_RUNNING;
   std::string error_;
-  std::deque<Told> told_;
+  std::deque<StoredReport> told_;
   std::set<std::string_view> told_texts_;
   std::optional<Schema> schema_;
   std::unique_ptr<Survey> survey_;

@@ -5,13 +5,13 @@
 namespace perfhost::host {
 namespace {
 
-thread_local Ends* current_ends = nullptr;
+thread_local Endpoints* current_ends = nullptr;
 
-class Tap {
+class ResultSink {
  public:
   static constexpr About about{"result", "Hands records to the caller"};
 
-  explicit Tap(Binder& binder) : channel_(current_ends->channel) {
+  explicit ResultSink(Binder& binder) : channel_(current_ends->channel) {
     const Schema schema = binder.schema();
     for (const Field& field : schema) binder.read(field.name);
     channel_.set_schema(schema);
@@ -23,11 +23,11 @@ class Tap {
   Channel& channel_;
 };
 
-class Feed {
+class PartialsSource {
  public:
   static constexpr About about{"partials", "Emits the caller's records"};
 
-  explicit Feed(Binder& binder) : stage_(binder.stage()), ends_(*current_ends) {
+  explicit PartialsSource(Binder& binder) : stage_(binder.stage()), ends_(*current_ends) {
     for (const Field& field : ends_.fed_schema) binder.add(field);
   }
 
@@ -38,7 +38,7 @@ class Feed {
 
  private:
   Stage& stage_;
-  Ends& ends_;
+  Endpoints& ends_;
 };
 
 template <class Stream>
@@ -50,14 +50,14 @@ const Plugin& built_in(std::int32_t kind) {
 
 }  // namespace
 
-Ends::Ends(Channel& to, Schema schema, std::vector<Batch> batches)
+Endpoints::Endpoints(Channel& to, Schema schema, std::vector<Batch> batches)
     : channel(to), fed_schema(std::move(schema)), fed_batches(std::move(batches)) {
   current_ends = this;
 }
 
-Ends::~Ends() { current_ends = nullptr; }
+Endpoints::~Endpoints() { current_ends = nullptr; }
 
-const Plugin& Ends::tap() { return built_in<Tap>(PERFHOST_KIND_SINK); }
-const Plugin& Ends::feed() { return built_in<Feed>(PERFHOST_KIND_TRANSFORM); }
+const Plugin& Endpoints::tap() { return built_in<ResultSink>(PERFHOST_KIND_SINK); }
+const Plugin& Endpoints::feed() { return built_in<PartialsSource>(PERFHOST_KIND_TRANSFORM); }
 
 }  // namespace perfhost::host

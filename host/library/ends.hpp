@@ -10,11 +10,11 @@ namespace perfhost::host {
 
 /// While it lives, the plugins that this thread binds are tied to it: the ABI has no other way to
 /// hand an instance a pointer.
-struct Ends {
-  Ends(Channel& to, Schema schema, std::vector<Batch> batches);
-  Ends(const Ends&) = delete;
-  Ends& operator=(const Ends&) = delete;
-  ~Ends();
+struct Endpoints {
+  Endpoints(Channel& to, Schema schema, std::vector<Batch> batches);
+  Endpoints(const Endpoints&) = delete;
+  Endpoints& operator=(const Endpoints&) = delete;
+  ~Endpoints();
 
   /// A sink that passes all columns to `channel`.
   static const Plugin& tap();

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "library/arrow.hpp"
 #include "library/ends.hpp"
@@ -32,10 +33,12 @@ const Installation& own_installation() {
 
 /// Each phase must read exactly the inputs that it is given.
 void prepare_to_spread(Pipeline& pipeline) {
-  const std::string refusal = pipeline.file + " cannot be spread over workers: ";
-  require(pipeline.for_each == ForEach::run, refusal + "it has for_each");
+  const auto refusal = [&](std::string_view reason) {
+    return fmt::format("{} cannot be spread over workers: {}", pipeline.file, reason);
+  };
+  require(pipeline.for_each == ForEach::run, refusal("it has for_each"));
   require(!pipeline.inputs || !contains(join(pipeline.inputs->texts()), "${"),
-          refusal + "its parameters name its inputs");
+          refusal("its parameters name its inputs"));
   pipeline.inputs.reset();
   for (Parameter& parameter : pipeline.parameters) parameter.position.reset();
 }
@@ -46,8 +49,9 @@ std::unique_ptr<Survey> survey_of(const Plan& plan, const Schema& partial, bool 
   Names inputs;
   for (const Reading& reading : parser.readings) {
     const Source& source = *reading.source;
-    require(source.size().has_value(),
-            source.name() + " is a pipe, which workers cannot read; save it to a file");
+    require(
+        source.size().has_value(),
+        fmt::format("{} is a pipe, which workers cannot read; save it to a file", source.name()));
     inputs.push_back(source.path());
   }
   require(!inputs.empty(), "no input is given; name a file, a folder or a pattern");
@@ -79,7 +83,8 @@ Request::Request(const perfhost_request& given)
   require(pipeline.has_value() != pipeline_text.has_value(),
           "give either a pipeline or the text of one");
   for (const std::string& parameter : names_of(given.parameters)) {
-    require(contains(parameter, "="), in_quotes(parameter) + " must be written as NAME=VALUE");
+    require(contains(parameter, "="),
+            fmt::format("{} must be written as NAME=VALUE", in_quotes(parameter)));
     const auto [name, value] = cut(parameter, '=');
     arguments.parameters[std::string(name)].emplace_back(value);
   }
@@ -119,7 +124,7 @@ void execute(Request request, Channel& channel) {
       needs_merge = keep_partial_phase(stages, request.columns.parsed);
     }
   };
-  Ends ends(channel, request.columns.partial.schema, std::move(request.partials));
+  Endpoints ends(channel, request.columns.partial.schema, std::move(request.partials));
   Job job(installation, std::move(pipeline), request.arguments, request.options, channel);
   if (request.phase == PERFHOST_PHASE_SURVEY) {
     job.check([&](const Plan& plan) {

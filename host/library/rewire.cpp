@@ -1,8 +1,11 @@
 #include "library/rewire.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/transform.hpp>
 
 #include "library/ends.hpp"
 #include "pipeline/results.hpp"
@@ -20,13 +23,11 @@ WiredStage built_in_stage(const Plugin& plugin, std::vector<std::size_t> from, s
 
 void append_tap(Stages& stages, std::vector<std::size_t> from) {
   const std::size_t order = std::ranges::max(stages, {}, &WiredStage::order).order + 1;
-  stages.push_back(built_in_stage(Ends::tap(), std::move(from), order));
+  stages.push_back(built_in_stage(Endpoints::tap(), std::move(from), order));
 }
 
 Names ids_of(const Stages& stages) {
-  Names ids;
-  for (const WiredStage& stage : stages) ids.push_back(stage.id);
-  return ids;
+  return stages | ranges::views::transform(&WiredStage::id) | ranges::to<Names>();
 }
 
 std::size_t find_tapped(const Stages& stages, const std::optional<std::string>& id) {
@@ -55,7 +56,7 @@ void tell_of_sink(const WiredStage& sink, bool is_tapped, Listener& listener) {
                                                sink.title(), path->second.shown())});
   } else if (!is_tapped) {
     listener.tell({sink.use == "gate_sink" ? Severity::warning : Severity::note,
-                   sink.title() + " does not run; only the command line runs sinks"});
+                   fmt::format("{} does not run; only the command line runs sinks", sink.title())});
   }
 }
 
@@ -153,7 +154,7 @@ void keep_merge_phase(Stages& stages, const SurveyedColumns::OfStage& partial) {
   if (!meeting) throw Failure("the pipeline has no aggregate, so nothing to merge", exit_usage);
   set_phase(stages[*meeting], "merge");
   WiredStage& before = stages[*meeting - 1];
-  before = built_in_stage(Ends::feed(), {}, before.order);
+  before = built_in_stage(Endpoints::feed(), {}, before.order);
   before.is_origin = true;
   before.roles = partial.roles;
   keep_what_feeds_last(stages);

@@ -10,12 +10,12 @@
 namespace perfhost::host {
 namespace {
 
-constexpr std::size_t least_request_size = offsetof(perfhost_request, context) + sizeof(void*);
+constexpr std::size_t min_request_size = offsetof(perfhost_request, context) + sizeof(void*);
 constexpr std::chrono::seconds longest_wait_to_stop{1};
 
 struct LiveRuns {
   std::mutex mutex;
-  std::set<const Run*> runs;
+  std::set<const LibraryRun*> runs;
 };
 
 /// Never destroyed, since a run may be released while the process exits.
@@ -25,7 +25,7 @@ LiveRuns& live_runs() {
 }
 
 bool is_readable(const perfhost_request* request) {
-  return request != nullptr && request->struct_size >= least_request_size;
+  return request != nullptr && request->struct_size >= min_request_size;
 }
 
 std::function<bool()> interruption_of(const perfhost_request* request) {
@@ -85,14 +85,14 @@ struct StreamReader {
     stream->release = nullptr;
   }
 
-  std::shared_ptr<Run> run;
+  std::shared_ptr<LibraryRun> run;
   Schema schema;
   Channel::Ticket ticket;
 };
 
 }  // namespace
 
-Run::Run(const perfhost_request* request)
+LibraryRun::LibraryRun(const perfhost_request* request)
     : channel_(std::make_shared<Channel>(interruption_of(request))) {
   report_failure_of(*channel_, [&] {
     if (!is_readable(request)) {
@@ -109,24 +109,24 @@ Run::Run(const perfhost_request* request)
   });
 }
 
-Run::~Run() {
+LibraryRun::~LibraryRun() {
   if (!thread_.joinable()) return;
   stop() ? thread_.join() : thread_.detach();
   const std::scoped_lock lock(live_runs().mutex);
   live_runs().runs.erase(this);
 }
 
-bool Run::stop() const {
+bool LibraryRun::stop() const {
   channel_->cancel();
   return has_stopped_.wait_for(longest_wait_to_stop) == std::future_status::ready;
 }
 
-void Run::stop_all() {
+void LibraryRun::stop_all() {
   const std::scoped_lock lock(live_runs().mutex);
-  for (const Run* run : live_runs().runs) run->stop();
+  for (const LibraryRun* run : live_runs().runs) run->stop();
 }
 
-std::optional<ArrowArrayStream> open_stream(const std::shared_ptr<Run>& run) {
+std::optional<ArrowArrayStream> open_stream(const std::shared_ptr<LibraryRun>& run) {
   auto reader = std::make_unique<StreamReader>(StreamReader{run, run->channel().schema()});
   auto ticket = run->channel().admit();
   if (!ticket) return std::nullopt;

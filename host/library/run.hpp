@@ -11,14 +11,14 @@
 
 namespace perfhost::host {
 
-class Run {
+class LibraryRun {
  public:
   /// What is wrong with the request ends the channel.
-  explicit Run(const perfhost_request* request);
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
+  explicit LibraryRun(const perfhost_request* request);
+  LibraryRun(const LibraryRun&) = delete;
+  LibraryRun& operator=(const LibraryRun&) = delete;
   /// Cancels. A thread that is stuck, as on a silent pipe, is left to end in its own time.
-  ~Run();
+  ~LibraryRun();
 
   Channel& channel() const { return *channel_; }
 
@@ -34,6 +34,6 @@ class Run {
 };
 
 /// A stream that keeps the run alive. Nothing if its records are another reader's.
-std::optional<ArrowArrayStream> open_stream(const std::shared_ptr<Run>& run);
+std::optional<ArrowArrayStream> open_stream(const std::shared_ptr<LibraryRun>& run);
 
 }  // namespace perfhost::host

@@ -1,6 +1,7 @@
 #include "loader/catalog.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -81,7 +82,7 @@ std::vector<Catalog::Unused> Catalog::unused() {
   for (const auto& [name, entry] : entries_) {
     if (find(name) == nullptr) files.push_back({entry.files.front(), entry.fault, true});
     for (std::size_t i = 1; i < entry.files.size(); ++i) {
-      files.push_back({entry.files[i], "it is shadowed by " + entry.files.front()});
+      files.push_back({entry.files[i], fmt::format("it is shadowed by {}", entry.files.front())});
     }
   }
   return files;

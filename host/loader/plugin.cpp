@@ -14,11 +14,11 @@ namespace perfhost::host {
 namespace {
 
 // What ABI 1 requires of each struct. Members added later are read only where struct_size allows.
-constexpr std::size_t least_plugin_size = offsetof(perfhost_plugin, stream) + sizeof(void*);
-constexpr std::size_t least_parser_size = offsetof(perfhost_parser, close_worker) + sizeof(void*);
-constexpr std::size_t least_stream_size = offsetof(perfhost_stream, finish) + sizeof(void*);
-constexpr std::size_t least_option_size = offsetof(perfhost_option, required) + sizeof(int32_t);
-constexpr std::size_t least_column_size = offsetof(perfhost_column, fold) + sizeof(int32_t);
+constexpr std::size_t min_plugin_size = offsetof(perfhost_plugin, stream) + sizeof(void*);
+constexpr std::size_t min_parser_size = offsetof(perfhost_parser, close_worker) + sizeof(void*);
+constexpr std::size_t min_stream_size = offsetof(perfhost_stream, finish) + sizeof(void*);
+constexpr std::size_t min_option_size = offsetof(perfhost_option, required) + sizeof(int32_t);
+constexpr std::size_t min_column_size = offsetof(perfhost_column, fold) + sizeof(int32_t);
 
 void require_of_descriptor(bool holds, const char* fault) {
   if (!holds) throw Failure(fmt::format("its descriptor is not valid: {}", fault));
@@ -28,7 +28,7 @@ void check_functions(const perfhost_plugin& abi) {
   require_of_descriptor(abi.bind != nullptr && abi.destroy != nullptr, "it lacks bind or destroy");
   if (abi.kind == PERFHOST_KIND_PARSER) {
     const perfhost_parser* parser = abi.parser;
-    require_of_descriptor(parser != nullptr && parser->struct_size >= least_parser_size &&
+    require_of_descriptor(parser != nullptr && parser->struct_size >= min_parser_size &&
                               parser->score != nullptr && parser->open_worker != nullptr &&
                               parser->parse != nullptr && parser->close_worker != nullptr,
                           "a parser needs score, open_worker, parse and close_worker");
@@ -39,13 +39,13 @@ void check_functions(const perfhost_plugin& abi) {
   require_of_descriptor(abi.kind == PERFHOST_KIND_TRANSFORM || abi.kind == PERFHOST_KIND_SINK,
                         "its kind is unknown");
   if (abi.kind == PERFHOST_KIND_TRANSFORM && abi.stream == nullptr) return;
-  require_of_descriptor(abi.stream != nullptr && abi.stream->struct_size >= least_stream_size &&
+  require_of_descriptor(abi.stream != nullptr && abi.stream->struct_size >= min_stream_size &&
                             abi.stream->consume != nullptr && abi.stream->finish != nullptr,
                         "a stream needs consume and finish");
 }
 
 void check_option(const perfhost_option& option) {
-  require_of_descriptor(option.struct_size >= least_option_size && option.name != nullptr &&
+  require_of_descriptor(option.struct_size >= min_option_size && option.name != nullptr &&
                             option.help != nullptr && option.type >= PERFHOST_OPTION_BOOL &&
                             option.type <= PERFHOST_OPTION_OUTPUT,
                         "an option lacks its size, name, help or type");
@@ -56,7 +56,7 @@ void check_option(const perfhost_option& option) {
 }  // namespace
 
 Field checked_field(const perfhost_column* column) {
-  if (column == nullptr || column->struct_size < least_column_size || column->name == nullptr ||
+  if (column == nullptr || column->struct_size < min_column_size || column->name == nullptr ||
       *column->name == '\0' || column->type < PERFHOST_BOOL || column->type > PERFHOST_TEXT ||
       column->fold < PERFHOST_FOLD_SAME || column->fold > PERFHOST_FOLD_RATE) {
     throw Failure("the plugin declares a column without its size, name, type or fold");
@@ -79,7 +79,7 @@ Plugin adopt_plugin(const perfhost_plugin* abi, const std::string& file) {
         PERFHOST_ABI_VERSION,
         abi->abi_version > PERFHOST_ABI_VERSION ? "upgrade perfhost" : "rebuild the plugin"));
   }
-  require_of_descriptor(abi->struct_size >= least_plugin_size, "its struct_size is too small");
+  require_of_descriptor(abi->struct_size >= min_plugin_size, "its struct_size is too small");
   require_of_descriptor(abi->name != nullptr && abi->summary != nullptr,
                         "it lacks name or summary");
   constexpr std::uint32_t known_flags =

@@ -1,6 +1,7 @@
 // The only file that includes Boost.DLL, which is slow to compile.
 #define BOOST_DLL_USE_STD_FS
 #include <dlfcn.h>
+#include <fmt/format.h>
 
 #include <boost/dll/shared_library.hpp>
 #include <deque>
@@ -33,8 +34,8 @@ Plugin load_plugin(const std::string& file) {
     // The error code is the same for every cause; the reason is in dlerror().
     const char* said = dlerror();
     std::string_view reason = said != nullptr ? said : "the system gives no reason";
-    consume(reason, path + ": ");
-    throw Failure("it cannot be loaded as a shared library: " + std::string(reason));
+    consume(reason, fmt::format("{}: ", path));
+    throw Failure(fmt::format("it cannot be loaded as a shared library: {}", reason));
   }
   const boost::dll::shared_library& library = keep_for_good(std::move(opened));
   if (!library.has("perfhost_entry")) {

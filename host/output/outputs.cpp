@@ -220,7 +220,8 @@ void OutputFile::publish() {
 void OutputFile::fail() const {
   const std::string reason = last_error();
   throw Failure(fmt::format("cannot write {}: {}",
-                            is_stdout(path_) ? "to standard output" : "'" + path_ + "'", reason));
+                            is_stdout(path_) ? "to standard output" : fmt::format("'{}'", path_),
+                            reason));
 }
 
 OutputFile& Outputs::open(const std::string& path, const std::string& writer, bool is_direct) {

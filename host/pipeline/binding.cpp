@@ -1,9 +1,12 @@
 #include "pipeline/binding.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/binder.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/transform.hpp>
 
 #include "support/limits.hpp"
 
@@ -28,7 +31,7 @@ class Binding : BindRequest {
                                  [](const perfhost_binder* self, const perfhost_step* step) {
                                    callback<&Binding::add_step, std::int32_t>(self, step);
                                  }};
-    std::vector<Report> errors;
+    std::vector<PluginReport> errors;
     offer_files();
     try {
       errors = instance.port.try_call([&] {
@@ -42,7 +45,7 @@ class Binding : BindRequest {
     }
     withdraw_files();
     if (peeked_ != nullptr) peeked_->forget_head();
-    for (const Report& error : errors) {
+    for (const PluginReport& error : errors) {
       if (!is_about_missing_column(error)) add_problem(error.option, error.message);
     }
     for (const MissingColumn& missing : missing_) {
@@ -62,7 +65,7 @@ class Binding : BindRequest {
   }
 
   /// A plugin's own word on a column that it missed adds only its further lines, such as a caret.
-  bool is_about_missing_column(const Report& error) {
+  bool is_about_missing_column(const PluginReport& error) {
     for (MissingColumn& missing : missing_) {
       if (error.option != missing.option || !error.message.starts_with(in_quotes(missing.name)))
         continue;
@@ -121,7 +124,7 @@ class Binding : BindRequest {
   void add_problem(const std::string& option_name, const std::string& message) {
     const auto setting = node.stage.options.find(option_name);
     problems.add(setting != node.stage.options.end() ? setting->second.place : node.stage.place,
-                 instance.title + ": " + message);
+                 fmt::format("{}: {}", instance.title, message));
   }
 
   std::size_t checked_input(std::int32_t input) {
@@ -172,7 +175,7 @@ class Binding : BindRequest {
     const Schema& schema = schema_of(input);
     if (index < 0 || index >= std::ssize(schema)) return nullptr;
     // A copy, since a later step may move or replace the field.
-    std::optional<Lent>& lent = lent_[{input, index}];
+    std::optional<AbiColumn>& lent = lent_[{input, index}];
     if (!lent) {
       lent.emplace(schema[index]);
       lent->column = detail::to_abi(lent->field);
@@ -207,8 +210,7 @@ class Binding : BindRequest {
     const auto had_it = [&](const Node& earlier) {
       return &earlier != &node && is_upstream(earlier, node) && find_column(earlier.schema, name);
     };
-    Names names;
-    for (const Field& field : schema) names.push_back(field.name);
+    const auto names = schema | ranges::views::transform(&Field::name) | ranges::to<Names>();
     std::string remedy = suggest(name, names, "columns");
     if (std::any_of(plan.nodes.begin(), plan.nodes.end(), had_it)) {
       remedy = "an earlier stage has dropped it";
@@ -325,15 +327,15 @@ class Binding : BindRequest {
     std::string message;  // empty if an earlier error explains it
   };
 
-  struct Lent {
-    explicit Lent(Field given) : field(std::move(given)) {}
+  struct AbiColumn {
+    explicit AbiColumn(Field given) : field(std::move(given)) {}
     Field field;
     perfhost_column column{};
   };
-  using LentColumns = std::map<std::pair<std::int32_t, std::int32_t>, std::optional<Lent>>;
+  using AbiColumns = std::map<std::pair<std::int32_t, std::int32_t>, std::optional<AbiColumn>>;
 
-  LentColumns lent_;
-  std::vector<LentColumns::node_type> outdated_;  // still valid for the plugin
+  AbiColumns lent_;
+  std::vector<AbiColumns::node_type> outdated_;  // still valid for the plugin
   std::set<std::string> added_names_;
   Source* peeked_ = nullptr;
   std::string option_being_read_;  // whose file; a failure is shown at its line

@@ -1,6 +1,7 @@
 #include "pipeline/detect.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -18,13 +19,13 @@ constexpr int weak_score = 10;
 constexpr std::size_t weak_head_bytes = std::size_t{16} << 20U;
 constexpr int plausible_score = 50;
 
-struct Claim {
+struct BestScore {
   int score = 0;
   Names parsers;
 };
 
-Claim best_claim(std::string_view head, const std::vector<const Plugin*>& parsers) {
-  Claim best;
+BestScore best_claim(std::string_view head, const std::vector<const Plugin*>& parsers) {
+  BestScore best;
   for (const bool fallbacks : {false, true}) {
     if (best.score > weak_score) break;
     for (const Plugin* parser : parsers) {
@@ -41,7 +42,7 @@ Claim best_claim(std::string_view head, const std::vector<const Plugin*>& parser
 const Plugin* sure_parser(Source& source, const std::vector<const Plugin*>& parsers) noexcept {
   try {
     if (!source.size()) return nullptr;
-    const Claim best = best_claim(source.peek(first_head_bytes), parsers);
+    const BestScore best = best_claim(source.peek(first_head_bytes), parsers);
     if (best.score <= weak_score || best.parsers.size() > 1) return nullptr;
     return *std::ranges::find(parsers, best.parsers.front(), &Plugin::name);
   } catch (...) {
@@ -57,9 +58,9 @@ bool is_endless_line(std::string_view head) {
 
 std::vector<const Plugin*> detect_plain_files(const Sources& sources, Catalog& catalog,
                                               std::size_t threads) {
-  constexpr std::size_t least_per_thread = 32;
+  constexpr std::size_t min_per_thread = 32;
   std::vector<const Plugin*> found(sources.size());
-  threads = std::min(threads, sources.size() / least_per_thread);
+  threads = std::min(threads, sources.size() / min_per_thread);
   if (threads < 2) return found;
   const std::vector<const Plugin*> parsers = catalog.parsers();
   std::atomic<std::size_t> next = 0;
@@ -74,7 +75,7 @@ std::vector<const Plugin*> detect_plain_files(const Sources& sources, Catalog& c
 
 const Plugin& detect_parser(Source& source, Catalog& catalog) {
   const std::vector<const Plugin*> parsers = catalog.parsers();
-  Claim best;
+  BestScore best;
   for (std::size_t size = first_head_bytes; size <= limits::head_bytes; size *= 4) {
     const std::string_view head = source.peek(size);
     best = best_claim(head, parsers);
@@ -83,7 +84,7 @@ const Plugin& detect_parser(Source& source, Catalog& catalog) {
   }
   const std::string start(source.peek(first_head_bytes));
   if (best.score <= weak_score && (start.empty() || is_binary(start))) {
-    throw NothingToRead(characterise(start) + ", so it gives no records");
+    throw NothingToRead(fmt::format("{}, so it gives no records", characterise(start)));
   }
   if (best.parsers.empty() && is_endless_line(source.peek(limits::line_bytes))) {
     throw InputFailure(
@@ -91,8 +92,8 @@ const Plugin& detect_parser(Source& source, Catalog& catalog) {
                     limits::line_bytes >> 20U));
   }
   if (best.parsers.empty()) {
-    throw NothingToRead(characterise(start) +
-                        "; no parser knows its format (`perfhost list` shows them)");
+    throw NothingToRead(fmt::format("{}; no parser knows its format (`perfhost list` shows them)",
+                                    characterise(start)));
   }
   if (best.parsers.size() > 1) {
     throw InputFailure(
@@ -108,7 +109,7 @@ Names other_parsers_for(std::string_view text, const Plugin& chosen, Catalog& ca
   std::erase_if(others, [&](const Plugin* other) {
     return other == &chosen || other->has_flag(PERFHOST_FALLBACK);
   });
-  const Claim best = best_claim(text, others);
+  const BestScore best = best_claim(text, others);
   return best.score >= plausible_score ? best.parsers : Names{};
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/drafts.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -24,7 +25,7 @@ struct Override {
 std::vector<Override> parse_overrides(const Names& sets, Problems& problems) {
   std::vector<Override> overrides;
   for (const std::string& set : sets) {
-    const Place place{"--set " + printable(set)};
+    const Place place{fmt::format("--set {}", printable(set))};
     const auto [target, word] = cut(set, '=');
     const auto [id, key] = cut_last(target, '.');
     if (!contains(set, "=") || key.empty()) {

@@ -1,6 +1,7 @@
 #include "pipeline/options.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -100,14 +101,15 @@ std::optional<std::string> OptionValues::take(const perfhost_option& option,
   const std::vector<Item> items = items_for(option, setting);
   if (!is_list && setting.is_list && (items.size() != 1 || !items[0].is_given)) return expected;
 
-  Held held;
+  ValueStorage held;
   const Names choices = names_of(option.choices);
   for (const Item& item : items) {
     const auto value = convert(item, type);
     if (!value) return expected;
     std::string text = text_of(*value);
     if (text.find('\0') != std::string::npos) return "must hold no NUL character";
-    if (!choices.empty() && !is_among(text, choices)) return "must be one of: " + join(choices);
+    if (!choices.empty() && !is_among(text, choices))
+      return fmt::format("must be one of: {}", join(choices));
     if (const auto* truth = std::get_if<bool>(&*value)) held.value.integer = *truth ? 1 : 0;
     if (const auto* whole = std::get_if<std::int64_t>(&*value)) held.value.integer = *whole;
     if (const auto* number = std::get_if<double>(&*value)) held.value.number = *number;
@@ -119,7 +121,7 @@ std::optional<std::string> OptionValues::take(const perfhost_option& option,
     held.texts.push_back(std::move(text));
   }
 
-  Held& kept = values_[option.name] = std::move(held);
+  ValueStorage& kept = values_[option.name] = std::move(held);
   for (const std::string& text : kept.texts) kept.pointers.push_back(text.c_str());
   kept.pointers.push_back(nullptr);
   kept.value.struct_size = sizeof kept.value;

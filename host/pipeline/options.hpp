@@ -46,7 +46,7 @@ class OptionValues {
   const Names& inputs() const { return inputs_; }
 
  private:
-  struct Held {
+  struct ValueStorage {
     Names texts;
     std::vector<const char*> pointers;
     std::string directory;
@@ -57,7 +57,7 @@ class OptionValues {
   /// Gives what is wrong with the setting, or nothing.
   std::optional<std::string> take(const perfhost_option& option, const Setting& setting);
 
-  std::map<std::string, Held> values_;
+  std::map<std::string, ValueStorage> values_;
   std::vector<Output> outputs_;
   Names inputs_;
   bool is_complete_ = true;

@@ -1,5 +1,6 @@
 // Reads a pipeline file. The only file that includes toml++.
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -58,7 +59,7 @@ class PipelineReader {
       pipeline_.for_each = each == "stem" ? ForEach::stem : ForEach::file;
       if (each != "stem" && each != "file") {
         fault(*root.get("for_each"),
-              R"(for_each is )" + in_quotes(each) + R"(; use "file" or "stem")");
+              fmt::format(R"(for_each is {}; use "file" or "stem")", in_quotes(each)));
       }
     }
     if (const toml::table* parameters = table(root, "params")) read_parameters(*parameters);
@@ -85,7 +86,8 @@ class PipelineReader {
     if (node == nullptr) return std::nullopt;
     auto value = setting_of(*node, place_of(*node), pipeline_.directory);
     if (!value) {
-      fault(*node, in_quotes(key) + " must be text, a number, true or false, or a list of those");
+      fault(*node, fmt::format("{} must be text, a number, true or false, or a list of those",
+                               in_quotes(key)));
     }
     return value;
   }
@@ -199,7 +201,7 @@ class PipelineReader {
       if (is_among(flag, parameter.flags)) continue;
       const bool is_short = flag.size() == 2 && flag[0] == '-' && is_name(flag.substr(1));
       if (!is_short && !(flag.starts_with("--") && is_name(flag.substr(2)))) {
-        fault(keys, in_quotes(flag) + " is no flag; write one as -x or --some-name");
+        fault(keys, fmt::format("{} is no flag; write one as -x or --some-name", in_quotes(flag)));
       } else if (is_among(flag, host_flags())) {
         fault(keys, fmt::format("{} is perfhost's own flag; choose another name", flag));
       } else {
@@ -284,7 +286,7 @@ Pipeline read_pipeline(const std::string& file, const std::optional<Place>& incl
 std::optional<Setting> parse_array(std::string_view word) {
   if (!word.starts_with('[')) return std::nullopt;
   try {
-    return setting_of(toml::parse("value = " + std::string(word)).at("value"), {}, {});
+    return setting_of(toml::parse(fmt::format("value = {}", word)).at("value"), {}, {});
   } catch (const toml::parse_error&) {
     return std::nullopt;
   }

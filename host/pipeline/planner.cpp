@@ -1,6 +1,7 @@
 #include "pipeline/planner.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/vocabulary.hpp>
@@ -39,7 +40,8 @@ class Planner : PlanContext {
     }
     mark_wanted(plan_);
     for (const auto& [title, report] : bind_reports_) {
-      diagnostics.tell(report.severity, title + ": " + report.message, title, report.topic);
+      diagnostics.tell(report.severity, fmt::format("{}: {}", title, report.message), title,
+                       report.topic);
     }
     return std::move(plan_);
   }
@@ -56,7 +58,7 @@ class Planner : PlanContext {
     Instance& instance = node.instances.emplace_back(plugin, title, data_directory);
     const bool lacks_input = node.inputs.empty() && sources.empty() && !node.stage.is_origin;
     if (!options.is_complete() || lacks_input) return false;
-    instance.port.on_report = [&](Report report) {
+    instance.port.on_report = [&](PluginReport report) {
       bind_reports_.emplace_back(plugin.name, std::move(report));
     };
     Names files_read = options.inputs();
@@ -128,8 +130,9 @@ class Planner : PlanContext {
   void check_parser_keys(const WiredStage& stage) {
     if (stage.start_after &&
         (stage.start_after->is_list || contains(stage.start_after->texts()[0], "\n"))) {
-      problems_.add(stage.start_after->place, "start_after is " + stage.start_after->shown() +
-                                                  ", but must be text within one line");
+      problems_.add(stage.start_after->place,
+                    fmt::format("start_after is {}, but must be text within one line",
+                                stage.start_after->shown()));
     }
     if (stage.plugin != nullptr) check_option_names(stage, stage.plugin->option_names(), problems_);
     if (!stage.is_auto() || stage.options.empty()) return;
@@ -185,7 +188,7 @@ class Planner : PlanContext {
     } catch (const NothingToRead& fault) {
       refuse(source.name() + ' ' + fault.what(), policy.may_be_foreign(source), true);
     } catch (const InputFailure& fault) {
-      refuse(source.name() + ": " + fault.what(), policy.keep_going, false);
+      refuse(fmt::format("{}: {}", source.name(), fault.what()), policy.keep_going, false);
     }
     source.forget_head();
     return nullptr;
@@ -202,7 +205,7 @@ class Planner : PlanContext {
       if (node.readings.empty()) {
         faults_.push_back(std::move(fault));
       } else {
-        diagnostics.tell(Severity::warning, fault + "; it is left out");
+        diagnostics.tell(Severity::warning, fmt::format("{}; it is left out", fault));
       }
     }
   }
@@ -266,7 +269,7 @@ class Planner : PlanContext {
     for (const auto& [output, stage] : outputs_) {
       auto conflict = outer_claims_.conflict(output.path);
       if (!conflict) conflict = own_claims_.claim(output.path, stage->title());
-      if (conflict) problems_.add(output.place, stage->title() + ": " + *conflict);
+      if (conflict) problems_.add(output.place, fmt::format("{}: {}", stage->title(), *conflict));
     }
   }
 
@@ -276,7 +279,7 @@ class Planner : PlanContext {
   Plan plan_;
   std::vector<std::size_t> node_of_stage_;
   std::vector<std::pair<OptionValues::Output, const WiredStage*>> outputs_;
-  std::vector<std::pair<std::string, Report>> bind_reports_;
+  std::vector<std::pair<std::string, PluginReport>> bind_reports_;
   PathClaims own_claims_;
   std::set<std::string> pipes_;
   Names faults_;
@@ -294,7 +297,7 @@ Expansion expand_inputs(const std::vector<Item>& words) {
     try {
       for (SourcePtr& source : expand_input(path)) expansion.sources.push_back(std::move(source));
     } catch (const InputFailure& fault) {
-      expansion.faults.push_back(path + ": " + fault.what());
+      expansion.faults.push_back(fmt::format("{}: {}", path, fault.what()));
     }
   }
   return expansion;

@@ -1,5 +1,9 @@
 #include "pipeline/roles.hpp"
 
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/filter.hpp>
+#include <range/v3/view/transform.hpp>
+
 namespace perfhost::host {
 
 ColumnRole ColumnRoles::of(const std::string& name) const {
@@ -13,11 +17,9 @@ void ColumnRoles::merge(const std::string& name, ColumnRole role) {
 }
 
 Names ColumnRoles::kernel_columns(const Schema& schema) const {
-  Names names;
-  for (const Field& field : schema) {
-    if (of(field.name) == ColumnRole::kernel) names.push_back(field.name);
-  }
-  return names;
+  const auto is_kernel = [&](const std::string& name) { return of(name) == ColumnRole::kernel; };
+  return schema | ranges::views::transform(&Field::name) | ranges::views::filter(is_kernel) |
+         ranges::to<Names>();
 }
 
 std::vector<ColumnRole> parser_roles(const Schema& columns, std::vector<ColumnRole> stated) {

@@ -1,10 +1,13 @@
 #include "pipeline/variables.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <perfhost/text.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/map.hpp>
 
 namespace perfhost::host {
 namespace {
@@ -40,7 +43,7 @@ std::vector<Item> items_of(const Parameter& parameter, const Setting& argument) 
 }
 
 void report_unset(const Parameter& parameter, Problems& problems) {
-  const std::string help = parameter.help.empty() ? "" : ": " + parameter.help;
+  const std::string help = parameter.help.empty() ? "" : fmt::format(": {}", parameter.help);
   const bool is_flag = !parameter.position && !parameter.flags.empty();
   problems.add({}, fmt::format("{} is required{}",
                                is_flag ? parameter.flags.front() : parameter.name, help));
@@ -173,8 +176,7 @@ void Variables::set_file(const std::string& path) {
 const Variables::Variable* Variables::find(std::string_view name, const Place& place,
                                            Problems& problems) const {
   if (const auto found = variables_.find(name); found != variables_.end()) return &found->second;
-  Names names;
-  for (const auto& [known, variable] : variables_) names.push_back(known);
+  const auto names = variables_ | ranges::views::keys | ranges::to<Names>();
   problems.add(place, fmt::format("unknown parameter {}; {}", in_quotes(name),
                                   is_among(name, {"file", "dir", "stem"})
                                       ? "it is set only under for_each"
@@ -195,7 +197,8 @@ std::optional<Setting> Variables::replace_in(const Item& item, const Place& plac
       replaced += rest.front();
       rest.remove_prefix(1);
     } else if (!contains(rest, "}")) {
-      problems.add(place, in_quotes(text) + " lacks a closing }; write $${ for a plain ${");
+      problems.add(
+          place, fmt::format("{} lacks a closing }}; write $${{ for a plain ${{", in_quotes(text)));
       return std::nullopt;
     } else {
       const auto [name, after] = cut(rest, '}');

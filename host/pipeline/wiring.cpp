@@ -1,8 +1,12 @@
 #include "pipeline/wiring.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/filter.hpp>
+#include <range/v3/view/transform.hpp>
 
 #include "pipeline/drafts.hpp"
 #include "support/limits.hpp"
@@ -32,7 +36,7 @@ class Wirer {
  private:
   enum class State : std::uint8_t { unseen, settling, settled };
 
-  struct Marks {
+  struct VisitState {
     bool has_reader = false;  // before `when` drops any
     bool is_named = false;    // in a `from`
     State state = State::unseen;
@@ -51,11 +55,9 @@ class Wirer {
   static bool runs(const Draft& draft) { return draft.is_kept || draft.kind == Draft::Kind::exit; }
 
   Names ids_in(std::size_t file) const {
-    Names all;
-    for (const Draft& draft : drafts_) {
-      if (draft.file == file && runs(draft)) all.push_back(draft.local_id);
-    }
-    return all;
+    const auto runs_here = [&](const Draft& draft) { return draft.file == file && runs(draft); };
+    return drafts_ | ranges::views::filter(runs_here) | ranges::views::transform(&Draft::local_id) |
+           ranges::to<Names>();
   }
 
   void connect(Draft& draft) {
@@ -185,8 +187,9 @@ class Wirer {
     }
     std::erase(chain, "");  // the entry of an include
     const Draft& draft = drafts_[index];
-    problems_.add(draft.from ? draft.from->place : draft.stage.place,
-                  "the stages form a cycle: " + join(chain, " -> ") + "; change one `from`");
+    problems_.add(
+        draft.from ? draft.from->place : draft.stage.place,
+        fmt::format("the stages form a cycle: {}; change one `from`", join(chain, " -> ")));
     is_miswired_ = true;
   }
 
@@ -201,9 +204,11 @@ class Wirer {
         draft.is_kept = !marks_[*at].has_reader;
         if (!draft.is_kept) continue;
         if (draft.stage.plugin != nullptr || draft.stage.is_auto()) {
-          problems_.add(draft.stage.place,
-                        "nothing reads " + draft.stage.title() +
-                            "; add a sink after it, name it in a `from`, or remove it");
+          problems_.add(
+              draft.stage.place,
+              fmt::format(
+                  "nothing reads {}; add a sink after it, name it in a `from`, or remove it",
+                  draft.stage.title()));
         }
       }
       for (const std::size_t source : draft.stage.from) is_read[source] = true;
@@ -228,7 +233,7 @@ class Wirer {
   const Pipeline& pipeline_;
   Problems& problems_;
   Drafts drafts_;
-  std::vector<Marks> marks_;  // of each draft
+  std::vector<VisitState> marks_;  // of each draft
   std::vector<std::size_t> order_;
   std::vector<std::size_t> trail_;  // the stages being settled, each read by the one before
   bool is_miswired_ = false;        // then an unread stage is only a consequence

@@ -11,7 +11,7 @@ namespace perfhost::host {
 
 void Problems::add(const Place& place, const std::string& message) {
   std::string text = indent_following_lines(message);
-  if (!place.file.empty()) text = place.text() + ": " + text;
+  if (!place.file.empty()) text = fmt::format("{}: {}", place.text(), text);
   std::vector<std::size_t> lines{place.line};
   for (const Place* at = place.includer.get(); at != nullptr; at = at->includer.get()) {
     text += fmt::format("\n  included from {}", at->text());

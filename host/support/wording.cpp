@@ -33,13 +33,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::optional<std::string> nearest(std::string_view wrong, const Names& names) {
-  constexpr std::size_t longest_name = 100;
-  if (wrong.size() > longest_name) return std::nullopt;
+  constexpr std::size_t max_name_size = 100;
+  if (wrong.size() > max_name_size) return std::nullopt;
   const std::string lower = to_lower(wrong);
   std::optional<std::string> best;
   std::size_t best_distance = (wrong.size() / 3) + 1 + (wrong.size() == 2 ? 1 : 0);
   for (const std::string& name : names) {
-    if (name.size() > longest_name) continue;
+    if (name.size() > max_name_size) continue;
     std::size_t distance = edit_distance(lower, to_lower(name));
     if (lower.size() >= 3 && name.starts_with(lower)) distance = std::min<std::size_t>(distance, 1);
     if (distance < best_distance) {

@@ -20,20 +20,21 @@ class RecordWriter {
     if (kernels_.size() == max_kernels) kernels_.clear();
     const std::string_view bytes(reinterpret_cast<const char*>(key.begin()),
                                  key.size() * sizeof(Id));
-    Known& known = kernels_[kernels_.intern(bytes, [&] { return Known{make(), {}}; })];
+    CachedKernel& known =
+        kernels_[kernels_.intern(bytes, [&] { return CachedKernel{make(), {}}; })];
     records_.add(known.kernel, known.slot, call);
   }
 
  private:
   static constexpr std::size_t max_kernels = 16384;
 
-  struct Known {
+  struct CachedKernel {
     KernelRow kernel;
     KernelSlot slot;
   };
 
   Records<KernelRow, CallRow>& records_;
-  Interner<Known> kernels_;
+  Interner<CachedKernel> kernels_;
 };
 
 }  // namespace perfhost

@@ -1,12 +1,15 @@
 #include "common/devices/catalog.hpp"
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <perfhost/error.hpp>
 #include <perfhost/text.hpp>
+#include <range/v3/view/transform.hpp>
 
+#include "common/base/text.hpp"
 #include "common/devices/device_file.hpp"
 
 namespace perfhost::devices {
@@ -20,20 +23,21 @@ Device read_device_option(const Binder& binder, const char* option, const std::s
 }
 
 Device Catalog::find(const std::string& name) const {
-  const auto is_wanted = [wanted = plain_name(name)](const std::string& known) {
-    return plain_name(known) == wanted;
+  const auto is_wanted = [wanted = plain_name(name)](const std::string& other) {
+    return plain_name(other) == wanted;
   };
-  std::string names;
-  for (const Device& device : all()) {
+  const auto& known = all();
+  for (const Device& device : known) {
     if (is_wanted(device.name) || is_wanted(device.description) ||
         std::ranges::any_of(device.aliases, is_wanted)) {
       return device;
     }
-    names += device.name + ", ";
   }
-  if (names.empty()) throw Error("the installation has no device files in " + in_quotes(folder_));
-  throw Error("unknown device " + in_quotes(name) + "; the known ones are " + names +
-              std::string(this_machine) + ", or give the path of a .toml file");
+  if (known.empty())
+    throw Error(fmt::format("the installation has no device files in {}", in_quotes(folder_)));
+  throw Error(fmt::format(
+      "unknown device {}; the known ones are {}, {}, or give the path of a .toml file",
+      in_quotes(name), join(known | ranges::views::transform(&Device::name)), this_machine));
 }
 
 std::optional<Device> Catalog::match(std::string_view device_name) const {

@@ -1,6 +1,7 @@
 #include "common/devices/device_file.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <cerrno>
@@ -20,7 +21,7 @@ namespace {
 
 // Every later release must read every earlier format. Raise this when a key is added.
 constexpr std::int64_t newest_format = 1;
-constexpr std::size_t most_bytes = std::size_t{64} << 10U;
+constexpr std::size_t max_bytes = std::size_t{64} << 10U;
 
 constexpr std::string_view device_keys[]{
     "format",         "description",         "engine",         "isa",
@@ -30,18 +31,19 @@ constexpr std::string_view device_keys[]{
 
 std::string read_text(const std::string& path, const std::string& unpacked) {
   std::ifstream file(unpacked, std::ios::binary);
-  std::string text(most_bytes + 1, '\0');
+  std::string text(max_bytes + 1, '\0');
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!file.is_open() || file.bad()) {
     throw Error(fmt::format("cannot read the device file {}: {}", in_quotes(path),
                             std::generic_category().message(errno)));
   }
   text.resize(static_cast<std::size_t>(file.gcount()));
-  if (text.size() > most_bytes) {
-    throw Error(printable(path) + ": over 64 KiB, which is too large for a device file");
+  if (text.size() > max_bytes) {
+    throw Error(
+        fmt::format("{}: over 64 KiB, which is too large for a device file", printable(path)));
   }
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw Error(printable(path) + ": the file is UTF-16; save it as UTF-8");
+    throw Error(fmt::format("{}: the file is UTF-16; save it as UTF-8", printable(path)));
   }
   return to_utf8(text);
 }
@@ -130,7 +132,8 @@ class DeviceReader {
     const toml::node& node = required("engine", R"(engine = "cpu")");
     std::string word = text("engine", node);
     if (word == "cpu" || word == "gpu") return word;
-    fail(node.source(), "'engine' is " + in_quotes(word) + R"(, but must be "cpu" or "gpu")");
+    fail(node.source(),
+         fmt::format(R"('engine' is {}, but must be "cpu" or "gpu")", in_quotes(word)));
   }
 
   std::string isa() const {
@@ -138,7 +141,7 @@ class DeviceReader {
     if (word.empty()) return {};
     if (const Isa* found = find_isa(word)) return std::string(found->name);
     fail(file_.get("isa")->source(),
-         "unknown ISA " + in_quotes(word) + "; the known ones are " + known_isas());
+         fmt::format("unknown ISA {}; the known ones are {}", in_quotes(word), known_isas()));
   }
 
   const toml::table& filled_table(const toml::node& node) const {

@@ -22,16 +22,16 @@ namespace {
 
 using std::chrono::milliseconds;
 
-struct Effort {
+struct ProbeBudget {
   Seconds per_figure;
   std::size_t buffer_bytes;
   int digits;  // that the figures are rounded to
 };
-constexpr Effort quick{milliseconds(3), std::size_t{2} << 20U, 2};
-constexpr Effort thorough{milliseconds(200), std::size_t{8} << 20U, 3};
+constexpr ProbeBudget quick{milliseconds(3), std::size_t{2} << 20U, 2};
+constexpr ProbeBudget thorough{milliseconds(200), std::size_t{8} << 20U, 3};
 
 // This many cores saturate the memory of any machine.
-constexpr std::size_t most_threads = 64;
+constexpr std::size_t max_threads = 64;
 
 /// Hardware threads that share a core count as one.
 std::size_t count_cores() {
@@ -64,21 +64,21 @@ Device identify(const Isa& isa) {
           .cores = static_cast<double>(count_cores())};
 }
 
-void measure_speeds(Device& device, const Effort& effort) {
+void measure_speeds(Device& device, const ProbeBudget& budget) {
   const auto rounded = [&](double figure) {
-    return to_double(fmt::format("{:.{}g}", figure, effort.digits));
+    return to_double(fmt::format("{:.{}g}", figure, budget.digits));
   };
   const auto bandwidth = [&](std::size_t threads) {
-    return measure_bandwidth_gbps(threads, effort.buffer_bytes, effort.per_figure);
+    return measure_bandwidth_gbps(threads, budget.buffer_bytes, budget.per_figure);
   };
   const double one_core = bandwidth(1);
   const double all_cores =
-      bandwidth(std::min(static_cast<std::size_t>(*device.cores), most_threads));
+      bandwidth(std::min(static_cast<std::size_t>(*device.cores), max_threads));
   device.core_bandwidth_gbps = rounded(one_core);
   device.bandwidth_gbps = rounded(std::max(one_core, all_cores));
   // These come last, when the core has left its idle clock.
-  device.frequency_ghz = rounded(measure_frequency_ghz(effort.per_figure));
-  device.units = measure_units(*device.frequency_ghz, effort.per_figure);
+  device.frequency_ghz = rounded(measure_frequency_ghz(budget.per_figure));
+  device.units = measure_units(*device.frequency_ghz, budget.per_figure);
 }
 
 /// Named after the machine, since several may share a home. Empty if there is no cache folder.

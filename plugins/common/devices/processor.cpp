@@ -19,7 +19,7 @@ constexpr std::int64_t rounds = 4096;
 constexpr double adds_per_round = 32;
 
 /// A loop of independent multiply-adds, enough of them to fill every pipe.
-struct Burner {
+struct FmaLoop {
   std::string_view isa;
   std::string_view dtype;
   double macs_per_round;
@@ -55,7 +55,7 @@ void run_dependent_adds() {
 #define PERFHOST_BURN_AVX(instructions) \
   PERFHOST_BURN("0,1,2,3,4,5,6,7,8,9,10,11,12,13", instructions, "vzeroupper")
 
-constexpr std::array<Burner, 6> burners{{
+constexpr std::array<FmaLoop, 6> loops{{
     {"sse41", "f32", 7 * 4,
      PERFHOST_BURN("0,1,2,3,4,5,6",
                    "movaps %%xmm15, %%xmm14\n mulps %%xmm15, %%xmm14\n addps %%xmm14, %%xmm\\r",
@@ -138,7 +138,7 @@ void burn_asimd() {
         "v24", "v25", "v26", "v27", "v28", "v29", "v30", "v31");
 }
 
-constexpr std::array<Burner, 1> burners{{{"asimd", "f32", 20 * 4, burn_asimd}}};
+constexpr std::array<FmaLoop, 1> loops{{{"asimd", "f32", 20 * 4, burn_asimd}}};
 
 std::string_view detect_isa() {
   if ((getauxval(AT_HWCAP) & HWCAP_SVE) == 0) return "asimd";
@@ -153,7 +153,7 @@ void await_evictions() { asm volatile("dsb sy" ::: "memory"); }
 #else
 
 void run_dependent_adds() {}
-constexpr std::array<Burner, 0> burners{};
+constexpr std::array<FmaLoop, 0> loops{};
 std::string_view detect_isa() { return {}; }
 void evict_line(std::byte& /*line*/) {}
 void await_evictions() {}
@@ -164,13 +164,13 @@ double billions_a_second(double per_round, void (*run)(), Seconds budget) {
   return per_round * rounds / fastest(budget, [&] { return time_of(run); }).count() / 1e9;
 }
 
-Unit measure_unit(const Burner& burner, double frequency_ghz, Seconds budget) {
-  const double rate = billions_a_second(burner.macs_per_round, burner.run, budget) / frequency_ghz;
+Unit measure_unit(const FmaLoop& loop, double frequency_ghz, Seconds budget) {
+  const double rate = billions_a_second(loop.macs_per_round, loop.run, budget) / frequency_ghz;
   const double rounded = std::round(rate * 10) / 10;
-  Unit unit{std::string(burner.isa), {{std::string(burner.dtype), rounded}}};
-  if (burner.dtype == "f32") {
+  Unit unit{std::string(loop.isa), {{std::string(loop.dtype), rounded}}};
+  if (loop.dtype == "f32") {
     // The other types share f32's pipes, and keep their usual ratio to it.
-    const Isa& isa = *find_isa(burner.isa);
+    const Isa& isa = *find_isa(loop.isa);
     for (const auto& [dtype, usual] : isa.unit().macs_per_clock) {
       unit.macs_per_clock.emplace(dtype, rounded * usual / isa.f32);
     }
@@ -190,9 +190,9 @@ double measure_frequency_ghz(Seconds budget) {
 std::vector<Unit> measure_units(double frequency_ghz, Seconds budget) {
   const Isa& widest = *this_machine_isa();
   std::vector<Unit> units;
-  for (const Burner& burner : burners) {
-    if (!includes(widest, *find_isa(burner.isa))) continue;
-    units.push_back(measure_unit(burner, frequency_ghz, budget / burners.size()));
+  for (const FmaLoop& loop : loops) {
+    if (!includes(widest, *find_isa(loop.isa))) continue;
+    units.push_back(measure_unit(loop, frequency_ghz, budget / loops.size()));
   }
   if (units.back().name != widest.name) units.push_back(widest.unit());  // such as AMX or SVE
   return units;

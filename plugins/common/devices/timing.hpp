@@ -19,10 +19,10 @@ Seconds time_of(auto&& work) {
 /// Repeats `trial`, which gives the time it took, for about `budget`. Whatever disturbs a trial
 /// slows it, so the fastest of many short ones is the machine's own speed.
 Seconds fastest(Seconds budget, auto&& trial) {
-  constexpr int least_trials = 3;
+  constexpr int min_trials = 3;
   const auto deadline = Clock::now() + budget;
   Seconds best(std::numeric_limits<double>::infinity());
-  for (int trials = 0; trials < least_trials || Clock::now() < deadline; ++trials) {
+  for (int trials = 0; trials < min_trials || Clock::now() < deadline; ++trials) {
     best = std::min(best, trial());
   }
   return best;

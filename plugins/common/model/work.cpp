@@ -1,5 +1,7 @@
 #include "common/model/work.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <perfhost/model/data_types.hpp>
 
@@ -52,8 +54,8 @@ GemmWork GemmWork::of(const Gemm& gemm, double macs, const Problem& problem) {
 }
 
 void warn_uncountable(const Reporter& reporter, const Problem& problem, const Uncountable& why) {
-  reporter.warn("the " + printable(problem.op) + " shape " + in_quotes(problem.shape) + ' ' +
-                    why.what() + "; the work of such records is left null",
+  reporter.warn(fmt::format("the {} shape {} {}; the work of such records is left null",
+                            printable(problem.op), in_quotes(problem.shape), why.what()),
                 why.what());
 }
 

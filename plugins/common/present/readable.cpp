@@ -1,6 +1,7 @@
 #include "common/present/readable.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -40,7 +41,7 @@ bool is_duration(std::string_view name) { return name.ends_with("_ms") && name !
 
 }  // namespace
 
-std::string in_ms(double ms) { return three_digits(ms) + " ms"; }
+std::string in_ms(double ms) { return fmt::format("{} ms", three_digits(ms)); }
 
 std::string part_name(std::string_view source, std::string_view scope) {
   return printable(scope.empty() ? std::string(source) : fmt::format("{} ({})", source, scope));

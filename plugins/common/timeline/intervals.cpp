@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <range/v3/numeric/accumulate.hpp>
 #include <span>
 #include <utility>
 
@@ -62,9 +63,7 @@ const std::vector<Interval>& Union::pieces() const {
 }
 
 std::int64_t Union::length_ns() const {
-  std::int64_t length = 0;
-  for (const Interval& piece : pieces()) length += piece.length_ns();
-  return length;
+  return ranges::accumulate(pieces(), std::int64_t{0}, {}, &Interval::length_ns);
 }
 
 std::int64_t Union::length_outside_ns(const Union& other, Interval window) const {

@@ -1,3 +1,3 @@
 perfhost_add_plugin(csv_parser
   SOURCES header.cpp layout.cpp names.cpp numbers.cpp plugin.cpp row.cpp
-  LINK common::table fmt::fmt common::base)
+  LINK common::table common::base)

@@ -12,9 +12,9 @@
 namespace perfhost::csv {
 namespace {
 
-constexpr std::size_t most_rows_above = 40;
+constexpr std::size_t max_rows_above = 40;
 constexpr std::size_t rows_compared = 80;
-constexpr std::size_t most_head_bytes = std::size_t{1} << 20U;
+constexpr std::size_t max_head_bytes = std::size_t{1} << 20U;
 
 /// What the search needs to know of a row.
 struct Outline {
@@ -95,13 +95,13 @@ std::optional<HeaderRow> as_header(std::span<const Outline> rows, char delimiter
 
 std::optional<HeaderRow> find_header(std::string_view head, std::string_view delimiters) {
   const auto merit = [](const HeaderRow& header) { return std::pair(header.known, header.filled); };
-  head = head.substr(0, most_head_bytes);
+  head = head.substr(0, max_head_bytes);
   if (head.find('\0') != std::string_view::npos) return std::nullopt;
   std::optional<HeaderRow> best;
   for (const char delimiter : delimiters) {
     const std::vector<Outline> rows = outline(head, delimiter);
     bool found = false;
-    for (std::size_t i = 0; i < std::min(rows.size(), most_rows_above); ++i) {
+    for (std::size_t i = 0; i < std::min(rows.size(), max_rows_above); ++i) {
       if (found && rows[i].has_number) break;  // the data have begun
       const auto header = as_header(std::span(rows).subspan(i), delimiter);
       if (!header || (i > 0 && i + 1 == rows.size() && header->known == 0)) continue;

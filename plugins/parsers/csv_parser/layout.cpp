@@ -75,12 +75,15 @@ std::vector<Evidence> gather(std::string_view head, bool complete, const HeaderR
 /// Gives columns their names. Each name is given once, and the stronger claim comes first.
 class Namer {
  public:
-  Namer(Layout& layout, const std::vector<Evidence>& evidence, const Wishes& wishes)
-      : layout_(layout), headings_(layout.header.headings), evidence_(evidence), wishes_(wishes) {}
+  Namer(TableLayout& layout, const std::vector<Evidence>& evidence, const Overrides& overrides)
+      : layout_(layout),
+        headings_(layout.header.headings),
+        evidence_(evidence),
+        overrides_(overrides) {}
 
   void name_all() {
     layout_.columns.resize(headings_.size());
-    for (const Assignment& wish : wishes_.headings) grant(wish);
+    for (const Assignment& assignment : overrides_.headings) assign(assignment);
     for (std::size_t i = 0; i < headings_.size(); ++i) {
       if (find_term(headings_[i]) != nullptr && suits(i, headings_[i])) claim(i, headings_[i]);
     }
@@ -107,20 +110,20 @@ class Namer {
            cells.with_point != Type::text;
   }
 
-  void grant(const Assignment& wish) {
-    const auto found = std::ranges::find(headings_, wish.value);
-    if (found != headings_.end() && claim(found - headings_.begin(), wish.name)) return;
+  void assign(const Assignment& assignment) {
+    const auto found = std::ranges::find(headings_, assignment.value);
+    if (found != headings_.end() && claim(found - headings_.begin(), assignment.name)) return;
     std::string all;
     for (const std::string& heading : headings_) append_item(all, ", ", heading);
     layout_.fault = fmt::format("no heading {} is left to read {} from; the header has {}",
-                                in_quotes(wish.value), wish.name, in_quotes(all, 400));
+                                in_quotes(assignment.value), assignment.name, in_quotes(all, 400));
   }
 
   void offer_as_time(std::size_t column) {
     const std::string& heading = headings_[column];
     const Evidence& cells = evidence_[column];
     if (taken_.contains("time_ms") || !names_a_time(heading) || cells.numbers == 0) return;
-    if (!layout_.header.units[column] && !wishes_.time_unit && cells.with_unit < cells.numbers) {
+    if (!layout_.header.units[column] && !overrides_.time_unit && cells.with_unit < cells.numbers) {
       layout_.assumptions.push_back(
           fmt::format("{} has no unit, so it is not read as time_ms; set the option time_unit to "
                       "s, ms, us or ns",
@@ -159,16 +162,16 @@ class Namer {
                                               column + 1, in_quotes(heading), in_quotes(name)));
   }
 
-  Layout& layout_;
+  TableLayout& layout_;
   const std::vector<std::string>& headings_;
   const std::vector<Evidence>& evidence_;
-  const Wishes& wishes_;
+  const Overrides& overrides_;
   std::set<std::string, std::less<>> taken_;
   std::map<std::string, int> copies_;  // of each heading
 };
 
 /// The vocabulary's numbers decide; other columns of numbers only where those do not.
-void settle_decimal(Layout& layout, const std::vector<Evidence>& evidence) {
+void settle_decimal(TableLayout& layout, const std::vector<Evidence>& evidence) {
   std::string ambiguous;
   for (const bool standard : {true, false}) {
     std::size_t points = 0;
@@ -200,13 +203,15 @@ void settle_decimal(Layout& layout, const std::vector<Evidence>& evidence) {
   }
 }
 
-void settle_unit(Layout& layout, std::size_t index, const Evidence& cells, const Wishes& wishes) {
+void settle_unit(TableLayout& layout, std::size_t index, const Evidence& cells,
+                 const Overrides& overrides) {
   SourceColumn& column = layout.columns[index];
   const std::string& heading = layout.header.headings[index];
   const Term* term = find_term(column.name);
   if (term == nullptr || !column.name.ends_with("_ms")) return;
   const bool is_measured = column.name == "time_ms" || column.name == "start_ms";
-  column.unit = is_measured && wishes.time_unit ? wishes.time_unit : layout.header.units[index];
+  column.unit =
+      is_measured && overrides.time_unit ? overrides.time_unit : layout.header.units[index];
   if (column.unit) return;
   column.unit = TimeUnit{};
   if (cells.with_unit < cells.numbers) {
@@ -253,22 +258,22 @@ std::string decoration_of(std::string_view head, const HeaderRow& header) {
 
 }  // namespace
 
-Layout find_layout(std::string_view head, bool complete, const Wishes& wishes) {
-  constexpr std::size_t most_columns = 4096;
-  auto header = find_header(head, wishes.delimiters);
+TableLayout find_layout(std::string_view head, bool complete, const Overrides& overrides) {
+  constexpr std::size_t max_columns = 4096;
+  auto header = find_header(head, overrides.delimiters);
   if (!header) {
     return {.fault = "found no header: a table needs a row of column names near its top"};
   }
-  if (header->headings.size() > most_columns) {
+  if (header->headings.size() > max_columns) {
     return {.fault = fmt::format("the header has {} columns, and the limit is {}",
-                                 header->headings.size(), most_columns)};
+                                 header->headings.size(), max_columns)};
   }
   if (std::string fault = decoration_of(head, *header); !fault.empty()) return {.fault = fault};
-  Layout layout{.header = std::move(*header)};
+  TableLayout layout{.header = std::move(*header)};
   const std::vector<Evidence> evidence = gather(head, complete, layout.header);
-  Namer(layout, evidence, wishes).name_all();
-  if (wishes.decimal) {
-    layout.decimal = *wishes.decimal;
+  Namer(layout, evidence, overrides).name_all();
+  if (overrides.decimal) {
+    layout.decimal = *overrides.decimal;
   } else {
     settle_decimal(layout, evidence);
   }
@@ -276,12 +281,12 @@ Layout find_layout(std::string_view head, bool complete, const Wishes& wishes) {
     SourceColumn& column = layout.columns[i];
     const Evidence& cells = evidence[i];
     // A column that is known to hold numbers may go its own way, if all its cells agree.
-    const bool is_own_way = !wishes.decimal && find_term(column.name) != nullptr &&
+    const bool is_own_way = !overrides.decimal && find_term(column.name) != nullptr &&
                             (cells.need_point == 0) != (cells.need_comma == 0);
     const char own = cells.need_comma > 0 ? ',' : '.';
     column.decimal = is_own_way ? own : layout.decimal;
     column.type = column.decimal == '.' ? cells.with_point : cells.with_comma;
-    settle_unit(layout, i, evidence[i], wishes);
+    settle_unit(layout, i, evidence[i], overrides);
   }
   return layout;
 }

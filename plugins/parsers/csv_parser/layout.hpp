@@ -19,7 +19,7 @@ struct Assignment {
 };
 
 /// What the user has said, which overrides what is found.
-struct Wishes {
+struct Overrides {
   std::string delimiters{usual_delimiters};
   std::optional<char> decimal;
   std::optional<TimeUnit> time_unit;
@@ -34,7 +34,7 @@ struct SourceColumn {
   std::size_t output = no_column;
 };
 
-struct Layout {
+struct TableLayout {
   HeaderRow header;
   char decimal = '.';  ///< of most numbers
   std::vector<SourceColumn> columns;
@@ -43,7 +43,7 @@ struct Layout {
 };
 
 /// Judges by `head`, which is all of the input if `complete`.
-Layout find_layout(std::string_view head, bool complete, const Wishes& wishes);
+TableLayout find_layout(std::string_view head, bool complete, const Overrides& overrides);
 
 /// The narrowest type that holds values of both.
 Type common_type(Type a, Type b);

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -48,15 +49,15 @@ std::vector<Assignment> assignments(const char* option, const std::vector<std::s
 class Tables {
  public:
   Tables(const CsvOptions& options, Binder& binder) {
-    Wishes wishes{.headings = assignments("columns", options.columns, "name = heading")};
-    if (options.delimiter) wishes.delimiters = {delimiter_from(*options.delimiter)};
-    if (options.decimal) wishes.decimal = options.decimal->front();
-    if (options.time_unit) wishes.time_unit = time_unit(*options.time_unit);
+    Overrides overrides{.headings = assignments("columns", options.columns, "name = heading")};
+    if (options.delimiter) overrides.delimiters = {delimiter_from(*options.delimiter)};
+    if (options.decimal) overrides.decimal = options.decimal->front();
+    if (options.time_unit) overrides.time_unit = time_unit(*options.time_unit);
 
     for (const Term& term : record_terms) place(std::string(term.name));
     for (std::size_t input = 0; input < binder.input_count(); ++input) {
       const std::string_view head = binder.peek(input, sampled_bytes);
-      layouts_.push_back(find_layout(undecorated(head), head.size() < sampled_bytes, wishes));
+      layouts_.push_back(find_layout(undecorated(head), head.size() < sampled_bytes, overrides));
       for (SourceColumn& column : layouts_.back().columns) {
         column.output = place(column.name);
         auto& type = found_[column.output].type;
@@ -64,11 +65,12 @@ class Tables {
       }
     }
     for (const SourceColumn& column : found_) schema_.push_back(field_for(column));
-    for (const Assignment& wish : assignments("types", options.types, "name = type")) retype(wish);
+    for (const Assignment& assignment : assignments("types", options.types, "name = type"))
+      retype(assignment);
     for (const Field& field : schema_) binder.add(field);
   }
 
-  const Layout& layout(std::size_t input) const { return layouts_[input]; }
+  const TableLayout& layout(std::size_t input) const { return layouts_[input]; }
   const Schema& schema() const { return schema_; }
   std::size_t column(const std::string& name) const { return places_.at(name); }
 
@@ -91,20 +93,22 @@ class Tables {
     return {column.name, type, Fold::same, "a column of the table"};
   }
 
-  void retype(const Assignment& wish) {
-    if (!places_.contains(wish.name) || find_term(wish.name) != nullptr) {
-      throw OptionError("types", in_quotes(wish.name) +
-                                     " is not one of the table's own columns, so it takes no type");
+  void retype(const Assignment& assignment) {
+    if (!places_.contains(assignment.name) || find_term(assignment.name) != nullptr) {
+      throw OptionError("types",
+                        fmt::format("{} is not one of the table's own columns, so it takes no type",
+                                    in_quotes(assignment.name)));
     }
     for (const Type type : {Type::boolean, Type::integer, Type::real, Type::text}) {
-      if (name_of(type) != wish.value) continue;
-      schema_[column(wish.name)].type = type;
+      if (name_of(type) != assignment.value) continue;
+      schema_[column(assignment.name)].type = type;
       return;
     }
-    throw OptionError("types", in_quotes(wish.value) + " is no type; use bool, int, float or text");
+    throw OptionError("types", fmt::format("{} is no type; use bool, int, float or text",
+                                           in_quotes(assignment.value)));
   }
 
-  std::vector<Layout> layouts_;
+  std::vector<TableLayout> layouts_;
   std::vector<SourceColumn> found_;
   std::map<std::string, std::size_t> places_;
   Schema schema_;
@@ -163,7 +167,7 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
     if (!layout_.fault.empty()) throw Error(layout_.fault);
     pending_ += piece;
     read_rows(false, records);
-    if (pending_.size() > most_row_bytes) {
+    if (pending_.size() > max_row_bytes) {
       throw Error(fmt::format("the row in line {} is longer than 16 MiB; is a quote left open?",
                               row_.line() + row_.lines()));
     }
@@ -179,7 +183,7 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
   }
 
  private:
-  static constexpr std::size_t most_row_bytes = std::size_t{16} << 20U;
+  static constexpr std::size_t max_row_bytes = std::size_t{16} << 20U;
 
   void read_rows(bool complete, Out& records) {
     std::string_view rest = pending_;
@@ -286,7 +290,7 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
   }
 
   const Schema& schema_;
-  const Layout& layout_;
+  const TableLayout& layout_;
   Row row_;
   std::string pending_;  // the start of a row that the next piece goes on with
   std::vector<Value> values_;

@@ -146,7 +146,7 @@ class HipblasltParser {
   Script script_{program};
   CallLog call_log_;
   Machine machine_;
-  Echoes echoes_;
+  EchoedCommands echoes_;
   ResultTable table_;
   Candidates candidates_;
 };

@@ -1,6 +1,7 @@
 #include "command.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/error.hpp>
@@ -105,7 +106,8 @@ model::Axis convolution_axis(const Arguments& flags, const AxisFlags& names, boo
 void describe_convolution(Kernel& kernel, const Arguments& flags, bool is_logged) {
   const std::string_view mode = flags.text("m");
   if (!mode.empty() && mode != "conv" && mode != "trans" && mode != "group" && mode != "dw") {
-    throw Malformed("bad argument", "-m is " + in_quotes(mode) + ", but must be conv or trans");
+    throw Malformed("bad argument",
+                    fmt::format("-m is {}, but must be conv or trans", in_quotes(mode)));
   }
   const bool is_transposed = mode == "trans";
   model::Convolution convolution{.mb = size_of(flags, "n", 100),

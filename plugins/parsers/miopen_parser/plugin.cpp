@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <perfhost/parser.hpp>
 
 #include "command.hpp"
@@ -170,7 +172,8 @@ class MiopenParser {
     } else if (contains(text, "MIOpen ") && contains(text, "Algorithm:")) {
       solution_ = contains(text, "Solution:") ? cut_last(text, '/').after : "";
     } else if (echo_ && contains(text, "FAILED")) {
-      records.warn_at(records.line(), "a kernel failed: " + in_quotes(text), "verification");
+      records.warn_at(records.line(), fmt::format("a kernel failed: {}", in_quotes(text)),
+                      "verification");
     } else {
       return text.starts_with("stats:") || text.starts_with("Wall-clock Time") ||
              contains(text, "Verifies OK");

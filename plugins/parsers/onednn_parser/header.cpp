@@ -1,5 +1,7 @@
 #include "header.hpp"
 
+#include <fmt/format.h>
+
 #include "common/libraries/onednn/version.hpp"
 
 namespace perfhost::onednn {
@@ -49,9 +51,10 @@ std::string gpu_clock_warning(std::string_view version, const Header& earlier) {
   const auto now = parse_version(version);
   if (!before || !now || (*before < device_time) == (*now < device_time)) return {};
   if (earlier.get("gpu_runtime") == "none") return {};
-  return "the log mixes oneDNN " + printable(earlier.get("version")) + " and " +
-         printable(version) +
-         ", which may measure GPU times differently: before 3.13 they include waits on the host";
+  return fmt::format(
+      "the log mixes oneDNN {} and {}, which may measure GPU times differently: before 3.13 they "
+      "include waits on the host",
+      printable(earlier.get("version")), printable(version));
 }
 
 /// `I,[backend:B,]name:NAME,driver_version:V...`

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cstring>
 #include <perfhost/parser.hpp>
 
@@ -10,7 +12,7 @@
 
 namespace perfhost::onednn {
 
-class Parser {
+class OnednnParser {
  public:
   static constexpr About about{
       "onednn_parser", "Reads oneDNN's verbose log, from MKL-DNN 0.13 to oneDNN 3.13",
@@ -40,17 +42,18 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
     }
   };
 
-  Parser(Options options, const Binder& binder) : options_(std::move(options)) {
+  OnednnParser(Options options, const Binder& binder) : options_(std::move(options)) {
     for (std::size_t input = 0; input < binder.input_count(); ++input) {
-      const Survey seen = survey(binder, input);
+      const LineKinds seen = survey(binder, input);
       const bool is_auto = options_.level == "auto";
       levels_.push_back(!is_auto                        ? options_.level
                         : seen.has_only_graph_records() ? "graph"
                                                         : "primitive");
       if (seen.any_line && seen.saw_whole_input && !seen.primitive_exec && !seen.graph_exec &&
           options_.events == Options().events) {
-        binder.stage().warn(in_quotes(binder.input_name(input)) +
-                            " has no executions; record it with ONEDNN_VERBOSE=1 or all");
+        binder.stage().warn(
+            fmt::format("{} has no executions; record it with ONEDNN_VERBOSE=1 or all",
+                        in_quotes(binder.input_name(input))));
       }
     }
   }
@@ -91,7 +94,7 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
 
   static bool adapt(Kernel& kernel, std::string_view rest) { return change_problem(kernel, rest); }
 
-  void read(std::string_view line, Events<Parser>& events) const {
+  void read(std::string_view line, Events<OnednnParser>& events) const {
     std::optional<Entry<>> entry = split_line(line);
     if (!entry) {
       read_zendnn(line, events);
@@ -137,14 +140,14 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
     return level == "graph" ? "primitive (only graph partitions were asked for)" : nullptr;
   }
 
-  static void read_header(std::string_view text, Dialect dialect, Events<Parser>& events) {
+  static void read_header(std::string_view text, Dialect dialect, Events<OnednnParser>& events) {
     const HeaderLine line = read_header_line(text, dialect, events.header());
     if (!line.warning.empty()) events.warn_at(events.line(), line.warning);
     for (const auto& [name, value] : line.facts) events.set_header(name, value);
     events.skip("header");
   }
 
-  void read_zendnn(std::string_view line, Events<Parser>& events) const {
+  void read_zendnn(std::string_view line, Events<OnednnParser>& events) const {
     const std::string standard = from_zendnn(line);
     if (standard.empty()) {
       events.foreign(line);
@@ -159,4 +162,4 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
 
 }  // namespace perfhost::onednn
 
-PERFHOST_PARSER(perfhost::onednn::Parser)
+PERFHOST_PARSER(perfhost::onednn::OnednnParser)

@@ -62,7 +62,7 @@ inline Digits digits_before(const char* end) {
 
 /// A number that was taken off one end of a line. It holds no optional, since g++ copies those
 /// through memory with loads that must wait for the stores.
-struct Taken {
+struct NumberAndRest {
   double number;
   std::string_view rest;
 };
@@ -71,7 +71,7 @@ inline constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 
 /// Any timestamp: with a decimal comma, or on Windows' clock. One that was printed with an
 /// exponent has lost its milliseconds and gives no number.
-[[gnu::noinline]] inline Taken take_odd_timestamp(std::string_view line) {
+[[gnu::noinline]] inline NumberAndRest take_odd_timestamp(std::string_view line) {
   auto [whole, rest] = cut(line, ',');
   if (!to_double(whole)) return {no_number, line};
   if (!to_int(whole) || rest.empty() || !is_digit(rest.front())) {
@@ -83,7 +83,7 @@ inline constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 }
 
 /// `line` follows a marker, so the eight bytes before it can be read.
-inline Taken take_timestamp(std::string_view line) {
+inline NumberAndRest take_timestamp(std::string_view line) {
   // Milliseconds since 1970 have 13 digits, and six decimals follow.
   if (line.size() > 20 && line[13] == '.' && line[20] == ',') [[likely]] {
     const Digits high = digits_before(line.data() + 5);
@@ -98,14 +98,14 @@ inline Taken take_timestamp(std::string_view line) {
   return take_odd_timestamp(line);
 }
 
-[[gnu::noinline]] inline Taken take_odd_time(std::string_view line) {
+[[gnu::noinline]] inline NumberAndRest take_odd_time(std::string_view line) {
   const auto [descriptor, text] = cut_last(line, ',');
   const auto time = to_double(text);
   return {time.value_or(no_number), time ? descriptor : line};
 }
 
 /// Takes the last field if it is a number.
-inline Taken take_time(std::string_view line) {
+inline NumberAndRest take_time(std::string_view line) {
   static constexpr std::array<double, 9> powers{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
   if (line.size() > 17) [[likely]] {
     const char* const end = line.data() + line.size();
@@ -140,11 +140,11 @@ inline Taken take_time(std::string_view line) {
   }
   entry.emplace();
   if (!line.empty() && is_digit(line.front())) {
-    const Taken start = take_timestamp(line);
+    const NumberAndRest start = take_timestamp(line);
     if (!std::isnan(start.number)) entry->call.start_ms = start.number;
     line = start.rest;
   }
-  const Taken time = take_time(line);
+  const NumberAndRest time = take_time(line);
   dialect.has_time = time.rest.size() < line.size();
   if (dialect.has_time) entry->call.time_ms = time.number;
   entry->descriptor = time.rest;

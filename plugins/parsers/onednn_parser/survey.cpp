@@ -7,7 +7,7 @@
 namespace perfhost::onednn {
 namespace {
 
-void note_line(std::string_view line, Survey& seen) {
+void note_line(std::string_view line, LineKinds& seen) {
   const auto entry = split_line(line);
   if (!entry) {
     if (line.starts_with("zendnn_primitive_execute,")) seen.any_line = seen.primitive_exec = true;
@@ -28,8 +28,8 @@ bool mentions_dnn(std::string_view text) {
 
 }  // namespace
 
-Survey survey(std::string_view head) {
-  Survey seen;
+LineKinds survey(std::string_view head) {
+  LineKinds seen;
   if (!mentions_dnn(head)) return seen;
   any_line(head, [&](std::string_view line) {
     if (!mentions_dnn(line)) return false;
@@ -42,13 +42,13 @@ Survey survey(std::string_view head) {
   return seen;
 }
 
-Survey survey(const Binder& binder, std::size_t input) {
+LineKinds survey(const Binder& binder, std::size_t input) {
   // A partition's line follows those of its primitives, so little is needed after the first one.
   constexpr std::size_t enough_with_graph = std::size_t{1} << 20U;
   constexpr std::size_t most = std::size_t{16} << 20U;
   for (std::size_t size = 4096;; size *= 4) {
     const std::string_view head = binder.peek(input, size);
-    Survey seen = survey(head);
+    LineKinds seen = survey(head);
     seen.saw_whole_input = head.size() < size;
     if (seen.primitive_exec || seen.saw_whole_input) return seen;
     if (size >= (seen.graph_exec ? enough_with_graph : most)) return seen;

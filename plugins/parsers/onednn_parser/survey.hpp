@@ -8,7 +8,7 @@
 namespace perfhost::onednn {
 
 /// The kinds of line that were seen, up to the first execution of a primitive.
-struct Survey {
+struct LineKinds {
   bool any_line = false;
   bool primitive_exec = false;
   bool primitive_create = false;
@@ -21,8 +21,8 @@ struct Survey {
   }
 };
 
-Survey survey(std::string_view head);
+LineKinds survey(std::string_view head);
 /// Peeks no further than it must.
-Survey survey(const Binder& binder, std::size_t input);
+LineKinds survey(const Binder& binder, std::size_t input);
 
 }  // namespace perfhost::onednn

@@ -4,6 +4,8 @@
 #include <perfhost/model/data_types.hpp>
 #include <perfhost/model/operations.hpp>
 #include <perfhost/text.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/transform.hpp>
 #include <utility>
 #include <vector>
 
@@ -64,15 +66,14 @@ Tensors parse_tensors(std::string_view text) {
 }
 
 std::string format_sizes(const Tensors& tensors) {
-  std::vector<Dims> all;
-  for (const Tensor& tensor : tensors) all.push_back(tensor.dims);
-  return model::format_tensors(all);
+  return model::format_tensors(tensors | ranges::views::transform(&Tensor::dims) |
+                               ranges::to_vector);
 }
 
 /// The first input after the first with so many axes: scales, zero points and biases have fewer.
-const Tensor* second_operand(const Tensors& inputs, std::size_t least_rank) {
+const Tensor* second_operand(const Tensors& inputs, std::size_t min_rank) {
   const auto found = std::find_if(inputs.begin() + 1, inputs.end(), [&](const Tensor& tensor) {
-    return tensor.dims.size() >= least_rank;
+    return tensor.dims.size() >= min_rank;
   });
   return found != inputs.end() ? &*found : nullptr;
 }

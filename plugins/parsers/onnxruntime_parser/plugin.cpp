@@ -5,7 +5,7 @@
 
 namespace perfhost::onnxruntime {
 
-struct ProfileParser : trace::Parser<Profile> {
+struct OnnxruntimeParser : trace::TraceParser<Profile> {
   static constexpr About about{
       "onnxruntime_parser", "Reads the profiles of ONNX Runtime",
       "Reads the JSON file that a session with `enable_profiling` writes, as a stream.\n\n"
@@ -21,7 +21,7 @@ struct ProfileParser : trace::Parser<Profile> {
       "- With `spans`, each kernel and each run is a record too.\n"
       "- An event that is not valid JSON is left out and counted."};
 
-  using Parser::Parser;
+  using TraceParser::TraceParser;
 
   static int score(std::string_view head) {
     using trace::holds;
@@ -34,4 +34,4 @@ struct ProfileParser : trace::Parser<Profile> {
 
 }  // namespace perfhost::onnxruntime
 
-PERFHOST_PARSER(perfhost::onnxruntime::ProfileParser)
+PERFHOST_PARSER(perfhost::onnxruntime::OnnxruntimeParser)

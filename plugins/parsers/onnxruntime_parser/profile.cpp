@@ -56,7 +56,7 @@ void Profile::add(const trace::Event& event, NodeRecords& records) {
   } else if (name.starts_with("model_loading") || name == "session_initialization") {
     wants_setup_ ? add_session_event(event, "create") : records.skip("creation");
   } else {
-    records.skip("range that is no work");
+    records.skip("other session event");
   }
 }
 
@@ -155,8 +155,8 @@ void Profile::subtract_nested_nodes() {
 }
 
 void Profile::sort_runs() {
-  const auto sort = [](std::vector<Run>& runs) {
-    std::ranges::sort(runs, {}, &Run::start_ns);
+  const auto sort = [](std::vector<ModelRun>& runs) {
+    std::ranges::sort(runs, {}, &ModelRun::start_ns);
     for (std::size_t i = 1; i < runs.size(); ++i) {
       runs[i].end_ns = std::max(runs[i].end_ns, runs[i - 1].end_ns);
     }
@@ -170,9 +170,9 @@ bool Profile::is_finished(const Execution& execution) const {
   if (runs_.empty()) return true;
   if (execution.node != no_id && nodes_[execution.node].event != "exec") return true;
   const auto own = runs_by_thread_.find(execution.thread);
-  const std::vector<Run>& runs = own != runs_by_thread_.end() ? own->second : runs_;
+  const std::vector<ModelRun>& runs = own != runs_by_thread_.end() ? own->second : runs_;
   const auto later =
-      std::ranges::upper_bound(runs, execution.interval.start_ns, {}, &Run::start_ns);
+      std::ranges::upper_bound(runs, execution.interval.start_ns, {}, &ModelRun::start_ns);
   return later != runs.begin() &&
          execution.interval.start_ns <= (later - 1)->end_ns + timeline::rounding_ns;
 }

@@ -94,7 +94,7 @@ class Profile {
     Id next = no_id;  ///< of the same execution
   };
 
-  struct Run {
+  struct ModelRun {
     std::int64_t start_ns;
     std::int64_t end_ns;  ///< once they are sorted, the latest so far
   };
@@ -121,8 +121,8 @@ class Profile {
   std::deque<Execution> executions_;
   std::deque<Launch> launches_;
   std::optional<std::size_t> last_node_;  // among the executions
-  std::vector<Run> runs_;
-  std::map<Id, std::vector<Run>> runs_by_thread_;
+  std::vector<ModelRun> runs_;
+  std::map<Id, std::vector<ModelRun>> runs_by_thread_;
   trace::Threads threads_;
   Interner<std::string> streams_;  // their tracks
   Interner<NodeKernel> nodes_;

@@ -1,3 +1,3 @@
 perfhost_add_plugin(openvino_parser
   SOURCES counter.cpp exec_type.cpp plugin.cpp
-  LINK fmt::fmt common::table common::model common::base)
+  LINK common::table common::model common::base)

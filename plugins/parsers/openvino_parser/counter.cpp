@@ -1,5 +1,7 @@
 #include "counter.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -71,16 +73,16 @@ double console_ms(std::string_view value, bool label_says_ms) {
   const auto [number, unit] = cut(value, ' ');
   if (label_says_ms || trim(unit) == "ms") return required_time(number);
   if (!is_clock(number) && number.find_first_of(".,") != std::string_view::npos) {
-    throw Malformed(
-        "time without a unit",
-        in_quotes(value) + " is not whole microseconds; write `ms` after it if it is that");
+    throw Malformed("time without a unit",
+                    fmt::format("{} is not whole microseconds; write `ms` after it if it is that",
+                                in_quotes(value)));
   }
   return required_time(number) / microseconds_per_ms;
 }
 
 }  // namespace
 
-std::optional<Layout> parse_header(std::string_view line) {
+std::optional<CounterHeader> parse_header(std::string_view line) {
   if (line.size() > 1000) return std::nullopt;
   const std::string key = cells::key(line);
   if (!contains(key, "layer") || !contains(key, "execstatus")) return std::nullopt;
@@ -88,15 +90,15 @@ std::optional<Layout> parse_header(std::string_view line) {
   if (consume(rest, "layernameexecstatuslayertypeexectyperealtimemscputimems")) {
     const cells::Separator separator = cells::separator_of(trim(line), ";,|\t");
     const std::size_t columns = cells::split(trim(line), separator).size();
-    return Layout{separator, rest.empty() ? 0 : std::max<std::size_t>(columns, 7) - 6};
+    return CounterHeader{separator, rest.empty() ? 0 : std::max<std::size_t>(columns, 7) - 6};
   }
   throw Malformed("header with other columns",
-                  in_quotes(line) +
-                      " should start with layerName, execStatus, layerType, execType, "
-                      "realTime (ms) and cpuTime (ms), in that order");
+                  fmt::format("{} should start with layerName, execStatus, layerType, execType, "
+                              "realTime (ms) and cpuTime (ms), in that order",
+                              in_quotes(line)));
 }
 
-std::optional<Counter> parse_report_row(std::string_view line, const Layout& layout) {
+std::optional<Counter> parse_report_row(std::string_view line, const CounterHeader& layout) {
   const std::vector<std::string_view> all = cells::split(trim(line), layout.separator);
   // Names hold unquoted separators, so a row is found by its status.
   for (std::size_t at = 0; at < all.size(); ++at) {
@@ -153,7 +155,8 @@ std::optional<Counter> parse_console_row(std::string_view line) {
                  .cpu_ms = console_ms(*cpu, in_ms)};
 }
 
-std::optional<Total> parse_total(std::string_view line, const std::optional<Layout>& layout) {
+std::optional<Total> parse_total(std::string_view line,
+                                 const std::optional<CounterHeader>& layout) {
   constexpr std::string_view label = "Total time:";
   if (const std::size_t at = line.find(label); at != std::string_view::npos) {
     const std::string text = cells::unpadded(line.substr(at + label.size()));

@@ -24,16 +24,16 @@ struct Counter {
 };
 
 /// What the header of a report file says.
-struct Layout {
+struct CounterHeader {
   cells::Separator separator;
   std::size_t more_columns = 0;  ///< after the times, such as the share in sorted reports
 };
 
 /// Nothing if the line is no header of counters. Throws Malformed if it is an altered one.
-std::optional<Layout> parse_header(std::string_view line);
+std::optional<CounterHeader> parse_header(std::string_view line);
 
 // These give nothing for a line that is no row, and throw Malformed for a damaged one.
-std::optional<Counter> parse_report_row(std::string_view line, const Layout& layout);
+std::optional<Counter> parse_report_row(std::string_view line, const CounterHeader& layout);
 std::optional<Counter> parse_console_row(std::string_view line);
 
 /// The line that closes a table.
@@ -41,6 +41,6 @@ struct Total {
   std::optional<double> real_ms;  ///< absent where the unit cannot be trusted
 };
 
-std::optional<Total> parse_total(std::string_view line, const std::optional<Layout>& layout);
+std::optional<Total> parse_total(std::string_view line, const std::optional<CounterHeader>& layout);
 
 }  // namespace perfhost::openvino

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 #include <perfhost/parser.hpp>
+#include <range/v3/numeric/accumulate.hpp>
 #include <utility>
 
 #include "common/model/operators.hpp"
@@ -32,12 +33,12 @@ struct Table {
 };
 
 /// The requests of one benchmark.
-struct Report {
+struct Benchmark {
   std::vector<Table> tables;
   std::string device_name;
 };
 
-class Parser {
+class OpenvinoParser {
  public:
   using Call = LayerCall;
   using Output = Records<Kernel, LayerCall>;
@@ -169,8 +170,7 @@ The counters hold no shapes, so there are no flops. The console cuts long names,
           "the table has no closing Total line, so it may be cut and layers may be missing");
     }
     if (!table.total || !table.total->real_ms) return;
-    double sum_ms = 0;
-    for (const Counter& counter : table.ran) sum_ms += counter.real_ms;
+    const double sum_ms = ranges::accumulate(table.ran, 0.0, {}, &Counter::real_ms);
     // Each row is rounded to a microsecond; some totals have two decimals, or six digits.
     const double rounding_ms =
         (0.0005 * static_cast<double>(table.ran.size())) + 0.005 + (1e-5 * sum_ms);
@@ -182,7 +182,7 @@ The counters hold no shapes, so there are no flops. The console cuts long names,
                     sum_ms, *table.total->real_ms));
   }
 
-  static void emit(const Report& report, const std::string& scope, Output& records) {
+  static void emit(const Benchmark& report, const std::string& scope, Output& records) {
     for (const Table& table : report.tables) {
       for (const Counter& counter : table.ran) {
         Kernel kernel;
@@ -202,13 +202,13 @@ The counters hold no shapes, so there are no flops. The console cuts long names,
 
   static constexpr std::string_view device_label = "Full device name:";
 
-  std::optional<Layout> layout_;  // absent on the console
+  std::optional<CounterHeader> layout_;  // absent on the console
   Table table_;
-  std::vector<Report> reports_;
+  std::vector<Benchmark> reports_;
   bool saw_idle_layer_ = false;
   bool saw_benchmark_ = false;
 };
 
 }  // namespace perfhost::openvino
 
-PERFHOST_PARSER(perfhost::openvino::Parser)
+PERFHOST_PARSER(perfhost::openvino::OpenvinoParser)

@@ -67,7 +67,7 @@ Operator::Operator(std::string_view event_name, Role event_role)
   op = op_named(name);
   direction = direction_named(name, op);
   computes = is_convolution(op) || op == model::op::matmul || op == model::op::sdpa;
-  recipe = computes ? find_compute_recipe(name) : find_memory_recipe(name, op);
+  layout = computes ? find_compute_recipe(name) : find_memory_recipe(name, op);
   is_view = op == model::op::slice || op == "transpose" || op == "permute" || op == "resize";
   needs_gpu = contains(name, "cudnn_") || contains(name, "miopen_") ||
               name.starts_with("aten::_flash_attention") ||

@@ -24,7 +24,7 @@ struct Operator {
   Operator(std::string_view event_name, Role event_role);
 
   /// Whether it is where work is counted: all that it calls for the purpose is part of it.
-  bool is_counted() const { return computes && recipe != nullptr && !recipe->is_wrapper; }
+  bool is_counted() const { return computes && layout != nullptr && !layout->is_wrapper; }
   /// Whether the two are steps of one operation, if one calls the other.
   bool is_like(const Operator& other) const;
 
@@ -35,7 +35,7 @@ struct Operator {
   model::SpanKind kind = model::SpanKind::op;
   std::string op;
   std::string_view direction;
-  const Recipe* recipe = nullptr;
+  const ArgumentLayout* layout = nullptr;
   bool computes = false;  ///< a convolution, a matrix product or attention
   bool is_view = false;   ///< it moves no data, although other frameworks' namesakes do
   bool needs_gpu = false;

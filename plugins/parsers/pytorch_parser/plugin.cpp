@@ -5,7 +5,7 @@
 
 namespace perfhost::pytorch {
 
-struct TraceParser : trace::Parser<Profile> {
+struct PytorchParser : trace::TraceParser<Profile> {
   static constexpr About about{
       "pytorch_parser", "Reads the traces of PyTorch's profiler",
       "Reads what `export_chrome_trace` writes, as a stream.\n\n"
@@ -24,7 +24,7 @@ struct TraceParser : trace::Parser<Profile> {
       "- An event that is not valid JSON is left out and counted. Of the metadata, only the "
       "devices' names and the rank are read."};
 
-  using Parser::Parser;
+  using TraceParser::TraceParser;
 
   static int score(std::string_view head) {
     using trace::holds;
@@ -42,4 +42,4 @@ struct TraceParser : trace::Parser<Profile> {
 
 }  // namespace perfhost::pytorch
 
-PERFHOST_PARSER(perfhost::pytorch::TraceParser)
+PERFHOST_PARSER(perfhost::pytorch::PytorchParser)

@@ -20,7 +20,8 @@ void Profile::add(const trace::Event& event, OperatorRecords& records) {
   } else if (category == "user_annotation") {
     add_host_event(event, Role::annotation);
   } else {
-    records.skip("range that is no work");
+    const bool is_annotation = category == "gpu_user_annotation" || category == "Trace";
+    records.skip(is_annotation ? "annotation" : "event of another category");
   }
 }
 
@@ -72,14 +73,14 @@ Id Profile::signature_of(const trace::Event& event, Role role) {
   const Operator& op = events_.operators[id];
   // Values differ from call to call far more than sizes do, so only those that are read count.
   const std::string_view sizes = event.arguments[dims];
-  const std::string_view used_types = op.recipe != nullptr ? event.arguments[types] : "";
+  const std::string_view used_types = op.layout != nullptr ? event.arguments[types] : "";
   const std::string_view used_values =
-      op.recipe != nullptr && op.recipe->values != 0 ? event.arguments[values] : "";
+      op.layout != nullptr && op.layout->values != 0 ? event.arguments[values] : "";
   return events_.signatures.intern({key_bytes(id), sizes, used_types, used_values}, [&] {
     const Arguments arguments(sizes, used_types, used_values);
     lacks_values_ |= op.name == "aten::convolution" && !sizes.empty() && used_values.empty();
     return Signature{&op, model::format_tensors(arguments.tensors()),
-                     op.recipe != nullptr ? op.recipe->read(arguments, *op.recipe) : Work()};
+                     op.layout != nullptr ? op.layout->read(arguments, *op.layout) : Work()};
   });
 }
 

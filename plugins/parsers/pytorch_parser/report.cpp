@@ -26,10 +26,10 @@ bool runs_in_tf32(std::string_view kernel) {
   return contains(kernel, "tf32") || contains(kernel, "_s1688");
 }
 
-class Report {
+class RecordEmitter {
  public:
-  Report(Events& events, Granularity granularity, const trace::Ending& ending,
-         OperatorRecords& records)
+  RecordEmitter(Events& events, Granularity granularity, const trace::Ending& ending,
+                OperatorRecords& records)
       : events_(events),
         granularity_(granularity),
         ending_(ending),
@@ -218,7 +218,7 @@ class Report {
 
 void report(Events& events, Granularity granularity, const trace::Ending& ending,
             OperatorRecords& records) {
-  const Report trace(events, granularity, ending, records);
+  const RecordEmitter trace(events, granularity, ending, records);
   trace.add_device_records();
   trace.add_host_records();
   trace.remark();

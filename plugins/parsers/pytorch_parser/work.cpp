@@ -51,8 +51,9 @@ struct Geometry {
   std::optional<Dims> output_padding;  ///< of a transposed convolution
 };
 
-Work convolution_work(const Arguments& arguments, const Recipe& recipe, const Geometry& geometry) {
-  const std::size_t x = recipe.tensors;
+Work convolution_work(const Arguments& arguments, const ArgumentLayout& layout,
+                      const Geometry& geometry) {
+  const std::size_t x = layout.tensors;
   Work work = typed(arguments, x, x + 1);
   if (geometry.groups) {
     work.shape =
@@ -64,36 +65,36 @@ Work convolution_work(const Arguments& arguments, const Recipe& recipe, const Ge
 }
 
 /// stride, padding, dilation, groups
-Work plain_convolution(const Arguments& arguments, const Recipe& recipe) {
-  const std::size_t at = recipe.values;
+Work plain_convolution(const Arguments& arguments, const ArgumentLayout& layout) {
+  const std::size_t at = layout.values;
   return convolution_work(
-      arguments, recipe,
+      arguments, layout,
       {{arguments.numbers(at), arguments.numbers(at + 1), arguments.numbers(at + 2)},
        arguments.number(at + 3)});
 }
 
 /// padding, stride, dilation, groups
-Work backend_convolution(const Arguments& arguments, const Recipe& recipe) {
-  const std::size_t at = recipe.values;
+Work backend_convolution(const Arguments& arguments, const ArgumentLayout& layout) {
+  const std::size_t at = layout.values;
   return convolution_work(
-      arguments, recipe,
+      arguments, layout,
       {{arguments.numbers(at), arguments.numbers(at - 1), arguments.numbers(at + 1)},
        arguments.number(at + 2)});
 }
 
 /// stride, padding, dilation, transposed, output_padding, groups
-Work general_convolution(const Arguments& arguments, const Recipe& recipe) {
-  const std::size_t at = recipe.values;
+Work general_convolution(const Arguments& arguments, const ArgumentLayout& layout) {
+  const std::size_t at = layout.values;
   Geometry geometry{{arguments.numbers(at), arguments.numbers(at + 1), arguments.numbers(at + 2)},
                     arguments.number(at + 5)};
   if (arguments.number(at + 3) == 1) geometry.output_padding = arguments.numbers(at + 4);
-  return convolution_work(arguments, recipe, geometry);
+  return convolution_work(arguments, layout, geometry);
 }
 
 /// The same, and then which gradients are wanted: of the input, the weights and the bias.
-Work convolution_backward(const Arguments& arguments, const Recipe& recipe) {
-  Work work = general_convolution(arguments, recipe);
-  const Dims wanted = arguments.numbers(recipe.values + 6);
+Work convolution_backward(const Arguments& arguments, const ArgumentLayout& layout) {
+  Work work = general_convolution(arguments, layout);
+  const Dims wanted = arguments.numbers(layout.values + 6);
   if (wanted.size() != 3 || (wanted[0] == 0 && wanted[1] == 0)) {
     work.shape.clear();
   } else if (wanted[0] != wanted[1]) {
@@ -102,26 +103,26 @@ Work convolution_backward(const Arguments& arguments, const Recipe& recipe) {
   return work;
 }
 
-Work product(const Arguments& arguments, const Recipe& recipe) {
-  const std::size_t a = recipe.tensors;
+Work product(const Arguments& arguments, const ArgumentLayout& layout) {
+  const std::size_t a = layout.tensors;
   Work work = typed(arguments, a, a + 1);
   Dims b = arguments.tensor(a + 1);
-  if (recipe.name == "linear") std::ranges::reverse(b);
+  if (layout.name == "linear") std::ranges::reverse(b);
   work.shape = model::matmul_shape(arguments.tensor(a), b);
-  if (recipe.name == "_int_mm") work.dst_dtype = "s32";
-  if (recipe.name == "_scaled_mm") work.dst_dtype = "";
+  if (layout.name == "_int_mm") work.dst_dtype = "s32";
+  if (layout.name == "_scaled_mm") work.dst_dtype = "";
   return work;
 }
 
 /// The tensors are [..., heads, positions, head size], or have the middle two swapped.
-Work attention(const Arguments& arguments, const Recipe& recipe) {
-  const std::size_t q = recipe.tensors;
+Work attention(const Arguments& arguments, const ArgumentLayout& layout) {
+  const std::size_t q = layout.tensors;
   Work work = typed(arguments, q, q + 1);
-  work.is_causal = arguments.number(recipe.values) == 1;
+  work.is_causal = arguments.number(layout.values) == 1;
   std::vector tensors{arguments.tensor(q), arguments.tensor(q + 1), arguments.tensor(q + 2)};
   for (Dims& dims : tensors) {
     if (dims.size() < 2) return work;
-    if (!recipe.name.starts_with("_flash_attention")) continue;
+    if (!layout.name.starts_with("_flash_attention")) continue;
     if (dims.size() != 4) return work;  // sequences of several lengths, packed together
     std::swap(dims[1], dims[2]);
   }
@@ -129,30 +130,30 @@ Work attention(const Arguments& arguments, const Recipe& recipe) {
   return work;
 }
 
-Work one_tensor(const Arguments& arguments, const Recipe& /*recipe*/) {
+Work one_tensor(const Arguments& arguments, const ArgumentLayout& /*recipe*/) {
   Work work = typed(arguments, 0);
   if (const Dims x = arguments.tensor(0); !x.empty()) work.shape = model::format_dims(x);
   return work;
 }
 
-Work two_tensors(const Arguments& arguments, const Recipe& /*recipe*/) {
+Work two_tensors(const Arguments& arguments, const ArgumentLayout& /*recipe*/) {
   Work work = typed(arguments, 0, 1);
   const std::vector tensors{arguments.tensor(0), arguments.tensor(1)};
   if (!tensors[0].empty() || !tensors[1].empty()) work.shape = model::format_tensors(tensors);
   return work;
 }
 
-Work copy(const Arguments& arguments, const Recipe& recipe) {
-  Work work = one_tensor(arguments, recipe);
+Work copy(const Arguments& arguments, const ArgumentLayout& layout) {
+  Work work = one_tensor(arguments, layout);
   work.src_dtype = arguments.type(1);
   return work;
 }
 
 /// x, kernel, stride, padding; and then dilation, ceil_mode if it takes the maximum, else ceil_mode
-Work pooling(const Arguments& arguments, const Recipe& recipe) {
+Work pooling(const Arguments& arguments, const ArgumentLayout& layout) {
   Work work = typed(arguments, 0);
   const Dims x = arguments.tensor(0);
-  const bool is_max = recipe.name.starts_with("max");
+  const bool is_max = layout.name.starts_with("max");
   if (x.size() != 4) return work;
   const Dims kernel = arguments.numbers(1);
   const model::Window window{arguments.numbers(2).empty() ? kernel : arguments.numbers(2),
@@ -162,7 +163,7 @@ Work pooling(const Arguments& arguments, const Recipe& recipe) {
 }
 
 // The positions are those of aten/src/ATen/native/native_functions.yaml.
-constexpr Recipe compute_recipes[]{
+constexpr ArgumentLayout compute_recipes[]{
     {"conv1d", plain_convolution, 0, 3, true},
     {"conv2d", plain_convolution, 0, 3, true},
     {"conv3d", plain_convolution, 0, 3, true},
@@ -198,14 +199,14 @@ constexpr Recipe compute_recipes[]{
     {"_flash_attention_backward", attention, 1, 11, false},
 };
 
-constexpr Recipe named_memory_recipes[]{
+constexpr ArgumentLayout named_memory_recipes[]{
     {"copy", copy, 0, 0, false},
     {"max_pool2d_with_indices", pooling, 0, 1, false},
     {"avg_pool2d", pooling, 0, 1, false},
 };
 
 /// The name is that of the `op`.
-constexpr Recipe general_memory_recipes[]{
+constexpr ArgumentLayout general_memory_recipes[]{
     {model::op::eltwise, one_tensor, 0, 0, false},
     {model::op::softmax, one_tensor, 0, 0, false},
     {model::op::batch_normalization, one_tensor, 0, 0, false},
@@ -214,11 +215,11 @@ constexpr Recipe general_memory_recipes[]{
     {model::op::binary, two_tensors, 0, 0, false},
 };
 
-const Recipe* find_recipe(const auto& recipes, std::string_view name) {
+const ArgumentLayout* find_recipe(const auto& layouts, std::string_view name) {
   consume(name, "aten::");
   consume_suffix(name, "_");  // in place
-  const auto* found = std::ranges::find(recipes, name, &Recipe::name);
-  return found != std::end(recipes) ? found : nullptr;
+  const auto* found = std::ranges::find(layouts, name, &ArgumentLayout::name);
+  return found != std::end(layouts) ? found : nullptr;
 }
 
 }  // namespace
@@ -269,13 +270,13 @@ std::optional<std::int64_t> Arguments::number(std::size_t position) const {
   return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
 }
 
-const Recipe* find_compute_recipe(std::string_view name) {
+const ArgumentLayout* find_compute_recipe(std::string_view name) {
   return name.starts_with("aten::") ? find_recipe(compute_recipes, name) : nullptr;
 }
 
-const Recipe* find_memory_recipe(std::string_view name, std::string_view op) {
+const ArgumentLayout* find_memory_recipe(std::string_view name, std::string_view op) {
   if (!name.starts_with("aten::")) return nullptr;
-  const Recipe* named = find_recipe(named_memory_recipes, name);
+  const ArgumentLayout* named = find_recipe(named_memory_recipes, name);
   return named != nullptr ? named : find_recipe(general_memory_recipes, op);
 }
 

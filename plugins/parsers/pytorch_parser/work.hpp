@@ -46,9 +46,9 @@ struct Work {
 };
 
 /// Where an operator has its arguments.
-struct Recipe {
+struct ArgumentLayout {
   std::string_view name;  ///< after `aten::`
-  Work (*read)(const Arguments&, const Recipe&);
+  Work (*read)(const Arguments&, const ArgumentLayout&);
   std::size_t tensors;  ///< position of the first
   /// Position of a convolution's stride or of attention's `is_causal`; 0 if no value is read.
   std::size_t values;
@@ -57,8 +57,8 @@ struct Recipe {
 };
 
 /// For convolutions, matrix products and attention. Null for others.
-const Recipe* find_compute_recipe(std::string_view name);
+const ArgumentLayout* find_compute_recipe(std::string_view name);
 /// For the operators that only read and write their tensors. Null for others.
-const Recipe* find_memory_recipe(std::string_view name, std::string_view op);
+const ArgumentLayout* find_memory_recipe(std::string_view name, std::string_view op);
 
 }  // namespace perfhost::pytorch

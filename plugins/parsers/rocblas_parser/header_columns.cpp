@@ -1,5 +1,7 @@
 #include "header_columns.hpp"
 
+#include <fmt/format.h>
+
 #include <perfhost/lines.hpp>
 
 #include "common/libraries/rocm/results.hpp"
@@ -39,9 +41,9 @@ void HeaderColumns::check(const TableHeader& header, const BlasRecords& records)
   for (const std::string& key : header.keys()) {
     if (key.empty() || columns_.contains(key)) continue;
     records.warn_at(records.line(),
-                    in_quotes(key) +
-                        " is in no header of the first 16 MiB, and gets no column; "
-                        "split the input where the header changes",
+                    fmt::format("{} is in no header of the first 16 MiB, and gets no column; split "
+                                "the input where the header changes",
+                                in_quotes(key)),
                     "late column");
   }
 }

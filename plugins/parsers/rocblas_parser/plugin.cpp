@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/parser.hpp>
 #include <set>
@@ -183,8 +184,8 @@ class RocblasParser {
     }
     if (contains(printed->text("function"), " ")) {
       throw Malformed("unknown prefix",
-                      in_quotes(printed->text("function")) +
-                          " is no function; remove what precedes it on each line");
+                      fmt::format("{} is no function; remove what precedes it on each line",
+                                  in_quotes(printed->text("function"))));
     }
     Arguments row = *printed;
     echoes_.complete(row);
@@ -206,7 +207,7 @@ class RocblasParser {
   CallLog call_log_;
   std::set<std::string> with_default_iters_;
   Machine machine_;
-  Echoes echoes_;
+  EchoedCommands echoes_;
   ResultTable table_;
 };
 

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <perfhost/parser.hpp>
@@ -41,7 +42,8 @@ Result client_result(const Arguments& row, const TypeOption& type) {
   std::vector<std::string_view> sizes = split(cut(listed, ')').before, ',');
   for (std::string_view& size : sizes) size = trim(size);
   if (sizes.size() < 3) {
-    throw Malformed("bad sizes", in_quotes(row.text("problem-sizes")) + " is not (M,N,batch,K)");
+    throw Malformed("bad sizes",
+                    fmt::format("{} is not (M,N,batch,K)", in_quotes(row.text("problem-sizes"))));
   }
   Arguments call;
   call.add("activation_type", to_lower(row.text("activation-type")));

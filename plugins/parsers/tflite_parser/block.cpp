@@ -1,9 +1,11 @@
 #include "block.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <range/v3/numeric/accumulate.hpp>
 
 namespace perfhost::tflite {
 namespace {
@@ -32,9 +34,8 @@ std::optional<double> fractional_calls(const Row& row, const Block& block) {
   return fraction > 0 && fraction < 0.9999 ? std::optional(calls) : std::nullopt;
 }
 
-void reconcile_with_timings(const Block& block, std::int64_t runs, Tally& result) {
-  double shares_pct = 0;
-  for (const Row& row : block.rows) shares_pct += row.share_pct;
+void reconcile_with_timings(const Block& block, std::int64_t runs, CallCounts& result) {
+  const double shares_pct = ranges::accumulate(block.rows, 0.0, {}, &Row::share_pct);
   const bool shares_hold = std::fabs(shares_pct - 100) < 1;
 
   double printed_total_ms = 0;
@@ -70,7 +71,7 @@ void reconcile_with_timings(const Block& block, std::int64_t runs, Tally& result
                 "{}; `%` adds up to {:.3g} and `times called` is 0, as in builds of 2018, so "
                 "each row is counted once per run",
                 totals, shares_pct)
-          : totals + "; rows are missing or altered");
+          : fmt::format("{}; rows are missing or altered", totals));
 }
 
 }  // namespace
@@ -86,8 +87,8 @@ std::optional<std::int64_t> runs_of(const Block& block) {
   return block.timings ? std::max<std::int64_t>(block.timings->runs, 1) : 1;
 }
 
-Tally tally(const Block& block, std::int64_t runs) {
-  Tally result;
+CallCounts tally(const Block& block, std::int64_t runs) {
+  CallCounts result;
   for (const Row& row : block.rows) result.calls.push_back(printed_calls(row) * runs);
   if (block.nodes_executed && *block.nodes_executed != std::ssize(block.rows)) {
     result.doubts.push_back(

@@ -22,7 +22,7 @@ struct Timings {
 struct Block {
   std::int64_t line = 0;  ///< of the header
   std::string label;
-  Layout layout;
+  RowFormat layout;
   std::vector<Row> rows;
   std::optional<std::int64_t> nodes_executed;
   std::optional<Timings> timings;  ///< absent if the report is cut
@@ -35,12 +35,12 @@ bool counts_all_runs(const Block& block);
 /// The runs that the rows cover. Without a Timings line they stand for one mean run.
 std::optional<std::int64_t> runs_of(const Block& block);
 
-struct Tally {
+struct CallCounts {
   std::vector<std::int64_t> calls;  ///< of each row, over all runs
   std::vector<std::string> doubts;  ///< where the block contradicts itself
 };
 
 /// Counts each row's calls in `runs` runs, and checks the rows against the block's own totals.
-Tally tally(const Block& block, std::int64_t runs);
+CallCounts tally(const Block& block, std::int64_t runs);
 
 }  // namespace perfhost::tflite

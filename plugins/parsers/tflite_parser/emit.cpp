@@ -1,6 +1,7 @@
 #include "emit.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
@@ -71,10 +72,10 @@ std::string joined_scope(const std::string& outer, const std::string& inner) {
 
 bool has_rows(const Block& block) { return !block.rows.empty(); }
 
-class ReportEmitter {
+class BenchmarkEmitter {
  public:
-  ReportEmitter(const Report& report, std::string scope, Selection selection,
-                const RowHook& before_adding, Records<Node>& records)
+  BenchmarkEmitter(const Benchmark& report, std::string scope, Selection selection,
+                   const RowHook& before_adding, Records<Node>& records)
       : report_(report),
         scope_(std::move(scope)),
         selection_(selection),
@@ -128,7 +129,7 @@ class ReportEmitter {
   }
 
   Operators operators_of(const Block& block, std::int64_t runs) const {
-    const Tally counted = tally(block, runs);
+    const CallCounts counted = tally(block, runs);
     for (const std::string& doubt : counted.doubts) records_.warn_at(block.line, doubt);
     Operators operators;
     for (std::size_t i = 0; i < block.rows.size(); ++i) {
@@ -206,7 +207,7 @@ class ReportEmitter {
   }
 
   void note(const Graph& graph, const std::string& text) const {
-    records_.note(graph.scope.empty() ? text : graph.scope + ": " + text);
+    records_.note(graph.scope.empty() ? text : fmt::format("{}: {}", graph.scope, text));
   }
 
   void add(Graph& graph, std::string_view event) {
@@ -255,7 +256,7 @@ class ReportEmitter {
     }
   }
 
-  const Report& report_;
+  const Benchmark& report_;
   std::string scope_;
   Selection selection_;
   const RowHook& before_adding_;
@@ -263,12 +264,12 @@ class ReportEmitter {
 };
 
 /// Says why a benchmark gives no operators, if there is a sign that one ran.
-void explain_absence(const Report& report, const Records<Node>& records) {
+void explain_absence(const Benchmark& report, const Records<Node>& records) {
   if (std::ranges::any_of(report.runs, has_rows) || !report.delegate_internal.empty()) return;
   std::string why;
   if (!report.tables_file.empty()) {
-    why =
-        "its operator tables went to " + in_quotes(report.tables_file) + "; read that file instead";
+    why = fmt::format("its operator tables went to {}; read that file instead",
+                      in_quotes(report.tables_file));
   } else if (report.has_tables()) {
     why = "it has no Run Order rows for its regular runs; it failed, or the file is cut";
   } else if (report.latency_ms || !report.model.empty()) {
@@ -285,11 +286,11 @@ void explain_absence(const Report& report, const Records<Node>& records) {
 
 }  // namespace
 
-void emit(const std::vector<Report>& reports, Selection selection, const RowHook& before_adding,
+void emit(const std::vector<Benchmark>& reports, Selection selection, const RowHook& before_adding,
           Records<Node>& records) {
-  const bool several = std::ranges::count_if(reports, &Report::has_tables) > 1;
+  const bool several = std::ranges::count_if(reports, &Benchmark::has_tables) > 1;
   int number = 0;
-  for (const Report& report : reports) {
+  for (const Benchmark& report : reports) {
     if (selection.runs) explain_absence(report, records);
     if (report.dropped_events_line != 0) {
       records.warn_at(report.dropped_events_line,
@@ -298,7 +299,7 @@ void emit(const std::vector<Report>& reports, Selection selection, const RowHook
     }
     if (!report.has_tables()) continue;
     std::string scope = several ? fmt::format("report {}", ++number) : "";
-    ReportEmitter(report, std::move(scope), selection, before_adding, records).emit();
+    BenchmarkEmitter(report, std::move(scope), selection, before_adding, records).emit();
   }
 }
 

@@ -53,7 +53,7 @@ struct Selection {
 using RowHook = std::function<void(const Row&, const Node&)>;
 
 /// Adds the records of an input's reports, and warns of what makes them doubtful.
-void emit(const std::vector<Report>& reports, Selection selection, const RowHook& before_adding,
+void emit(const std::vector<Benchmark>& reports, Selection selection, const RowHook& before_adding,
           Records<Node>& records);
 
 }  // namespace perfhost::tflite

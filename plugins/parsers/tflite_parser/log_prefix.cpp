@@ -17,11 +17,11 @@ std::string_view next_word(std::string_view& text) {
 ///   time, brief      01-02 03:04:05.006 I/tflite  (  77): text
 ///   Android Studio   2024-01-02 03:04:05.006  77-78  tflite  com.app  I  text
 std::string_view without_logcat(std::string_view line) {
-  constexpr int most_fields = 6;
+  constexpr int max_fields = 6;
   std::string_view rest = line;
   int stamps = 0;
   int names = 0;
-  for (int field = 0; field < most_fields; ++field) {
+  for (int field = 0; field < max_fields; ++field) {
     const std::string_view word = next_word(rest);
     if (word.empty()) break;
     if (is_digit(word.front()) && names == 0) {

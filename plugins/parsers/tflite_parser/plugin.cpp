@@ -8,7 +8,7 @@
 
 namespace perfhost::tflite {
 
-class Parser {
+class TfliteParser {
  public:
   using Kernel = Node;
 
@@ -52,7 +52,7 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
     std::optional<TableColumns> table_columns;
   };
 
-  explicit Parser(const Setup& setup) : setup_(setup) {}
+  explicit TfliteParser(const Setup& setup) : setup_(setup) {}
 
   static int score(std::string_view head) {
     const auto is_header = [](std::string_view line) {
@@ -91,4 +91,4 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
 
 }  // namespace perfhost::tflite
 
-PERFHOST_PARSER(perfhost::tflite::Parser)
+PERFHOST_PARSER(perfhost::tflite::TfliteParser)

@@ -1,5 +1,7 @@
 #include "reader.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <perfhost/error.hpp>
@@ -37,7 +39,7 @@ Timings parse_timings(std::string_view text) {
   const auto runs = number_after(text, "count=");
   const bool varies = contains(text, "first=");
   const auto mean_ms = runs == 0 ? 0 : ms_after(text, varies ? "avg=" : "curr=");
-  if (!runs || *runs > most_calls || !mean_ms) throw Malformed("unreadable Timings line");
+  if (!runs || *runs > max_calls || !mean_ms) throw Malformed("unreadable Timings line");
   const auto count = static_cast<std::int64_t>(*runs);
   if (!varies) return {count, *mean_ms, mean_ms, mean_ms, 0};
   return {count, *mean_ms, ms_after(text, "min="), ms_after(text, "max="), ms_after(text, "std=")};
@@ -78,9 +80,9 @@ Reader::Line Reader::read_header(std::string_view text, std::int64_t number) {
   if (heading == Heading::altered) {
     end_block();
     throw Malformed("header with other columns",
-                    in_quotes(text) +
-                        " should have node type, start (optional), first, avg_ms, %, "
-                        "cdf%, mem KB, times called and name, in that order");
+                    fmt::format("{} should have node type, start (optional), first, avg_ms, %, "
+                                "cdf%, mem KB, times called and name, in that order",
+                                in_quotes(text)));
   }
   if (heading == Heading::summary || announced == Table::repeated) {
     table_ = Table::repeated;
@@ -174,7 +176,7 @@ bool Reader::read_totals(std::string_view text) {
 
 bool Reader::read_console(std::string_view text, std::int64_t number) {
   // A benchmark prints its parameters before its tables.
-  const auto before_tables = [&]() -> Report& {
+  const auto before_tables = [&]() -> Benchmark& {
     if (report().has_tables()) begin_report();
     return report();
   };

@@ -12,7 +12,7 @@
 namespace perfhost::tflite {
 
 /// What one benchmark printed. An input may hold several, one after the other.
-struct Report {
+struct Benchmark {
   std::string model;
   std::optional<std::int64_t> threads;
   std::optional<double> latency_ms;
@@ -33,7 +33,7 @@ class Reader {
   /// Says what the line was. Throws Malformed.
   Line read(std::string_view line, std::int64_t number);
 
-  const std::vector<Report>& reports() const { return reports_; }
+  const std::vector<Benchmark>& reports() const { return reports_; }
 
  private:
   enum class Table {
@@ -52,12 +52,12 @@ class Reader {
   void begin_block(std::int64_t number);
   void end_block();
   void begin_report();
-  Report& report() { return reports_.back(); }
+  Benchmark& report() { return reports_.back(); }
 
-  std::vector<Report> reports_ = std::vector<Report>(1);
+  std::vector<Benchmark> reports_ = std::vector<Benchmark>(1);
   Block* block_ = nullptr;  // the last of its list, until its Timings line
   Table table_ = Table::none;
-  Layout layout_;
+  RowFormat layout_;
   bool in_initialisation_ = false;
   // What the lines above the next header have said of it.
   Table announced_ = Table::none;

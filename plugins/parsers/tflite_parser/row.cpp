@@ -16,7 +16,7 @@ using Cells = std::span<const std::string_view>;
 enum Measure : std::size_t { first, avg, share, cdf, memory, times, measure_count };
 
 /// In the aligned form only the `%` tells a share from a number that ends the type.
-std::optional<double> percentage(std::string_view cell, const Layout& layout) {
+std::optional<double> percentage(std::string_view cell, const RowFormat& layout) {
   const std::size_t sign = cell.find('%');
   if (sign == std::string_view::npos) {
     return layout.separator.mark == ' ' ? std::nullopt : cells::number(cell);
@@ -24,12 +24,12 @@ std::optional<double> percentage(std::string_view cell, const Layout& layout) {
   return cells::number(std::string(cell).erase(sign, 1));
 }
 
-std::size_t number_count(const Layout& layout) {
+std::size_t number_count(const RowFormat& layout) {
   return measure_count + (layout.has_start ? 1 : 0);
 }
 
 /// A row without its type and name, if `numbers` are those of one.
-std::optional<Row> read_numbers(Cells numbers, const Layout& layout) {
+std::optional<Row> read_numbers(Cells numbers, const RowFormat& layout) {
   Row row;
   if (layout.has_start) row.start_ms = cells::number(numbers.front());
   if (layout.has_start && !row.start_ms) return std::nullopt;
@@ -41,7 +41,7 @@ std::optional<Row> read_numbers(Cells numbers, const Layout& layout) {
     values[i] = *value;
   }
   const double calls = values[times];
-  if (!(calls >= 0 && calls <= most_calls) || calls != std::floor(calls)) return std::nullopt;
+  if (!(calls >= 0 && calls <= max_calls) || calls != std::floor(calls)) return std::nullopt;
   row.first_ms = values[first];
   row.avg_ms = values[avg];
   row.share_pct = values[share];
@@ -57,7 +57,7 @@ struct Match {
 };
 
 /// Types and names hold unquoted separators, so a row is found by its leftmost run of numbers.
-std::optional<Match> find_numbers(Cells line, const Layout& layout) {
+std::optional<Match> find_numbers(Cells line, const RowFormat& layout) {
   const std::size_t count = number_count(layout);
   for (std::size_t at = 1; at + count <= line.size(); ++at) {
     if (auto row = read_numbers(line.subspan(at, count), layout)) return Match{at, std::move(*row)};
@@ -66,7 +66,7 @@ std::optional<Match> find_numbers(Cells line, const Layout& layout) {
 }
 
 /// Tells a damaged row from the output of other programs, which can come between rows.
-bool resembles_row(Cells line, const Layout& layout) {
+bool resembles_row(Cells line, const RowFormat& layout) {
   const auto is_number = [](std::string_view cell) {
     return cells::number(cut(cell, '%').before).has_value();
   };
@@ -96,7 +96,7 @@ Heading heading_of(std::string_view line) {
   return starts_well && goes_on && ends_well ? Heading::operators : Heading::altered;
 }
 
-Layout layout_of(std::string_view header) {
+RowFormat layout_of(std::string_view header) {
   const std::string key = cells::key(header);
   return {.separator = cells::separator_of(header, ",;|"),
           .has_start = contains(key, "start"),
@@ -104,7 +104,7 @@ Layout layout_of(std::string_view header) {
           .is_rounded = contains(header, "[")};
 }
 
-std::optional<Row> parse_row(std::string_view line, const Layout& layout) {
+std::optional<Row> parse_row(std::string_view line, const RowFormat& layout) {
   const std::vector<std::string_view> all = cells::split(line, layout.separator);
   Cells rest = all;
   while (!rest.empty() && rest.front().empty()) rest = rest.subspan(1);

@@ -11,9 +11,9 @@
 namespace perfhost::tflite {
 
 /// Bounds calls per run, and runs, so that their product fits an int64.
-inline constexpr double most_calls = 2e9;
+inline constexpr double max_calls = 2e9;
 
-struct Layout {
+struct RowFormat {
   cells::Separator separator;
   bool has_start = false;
   bool has_scope = false;   ///< a last column, which the tflite_to_csv pipeline may write
@@ -40,9 +40,9 @@ enum class Heading { none, operators, summary, altered };
 Heading heading_of(std::string_view line);
 
 /// `header` is that of an operator table.
-Layout layout_of(std::string_view header);
+RowFormat layout_of(std::string_view header);
 
 /// Nothing if the line is no row at all. Throws Malformed if it is a damaged one.
-std::optional<Row> parse_row(std::string_view line, const Layout& layout);
+std::optional<Row> parse_row(std::string_view line, const RowFormat& layout);
 
 }  // namespace perfhost::tflite

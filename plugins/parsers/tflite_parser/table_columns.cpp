@@ -5,15 +5,15 @@
 namespace perfhost::tflite {
 namespace {
 
-struct Survey {
+struct ColumnNeeds {
   bool has_start = false;
   bool has_several_blocks = false;
 };
 
-void survey_input(const Binder& binder, std::size_t input, Survey& survey) {
-  constexpr std::size_t most_bytes = std::size_t{32} << 20U;
-  const std::string_view text = binder.peek(input, most_bytes);
-  if (text.size() >= most_bytes) {
+void survey_input(const Binder& binder, std::size_t input, ColumnNeeds& survey) {
+  constexpr std::size_t max_bytes = std::size_t{32} << 20U;
+  const std::string_view text = binder.peek(input, max_bytes);
+  if (text.size() >= max_bytes) {
     survey = {true, true};
     return;
   }
@@ -26,7 +26,7 @@ void survey_input(const Binder& binder, std::size_t input, Survey& survey) {
     return false;
   });
   int blocks = 0;
-  for (const Report& report : reader.reports()) {
+  for (const Benchmark& report : reader.reports()) {
     for (const Block& block : report.runs) {
       survey.has_start |= block.layout.has_start;
       blocks += block.rows.empty() ? 0 : 1;
@@ -38,7 +38,7 @@ void survey_input(const Binder& binder, std::size_t input, Survey& survey) {
 }  // namespace
 
 TableColumns::TableColumns(Binder& binder) {
-  Survey survey;
+  ColumnNeeds survey;
   for (std::size_t input = 0; input < binder.input_count(); ++input) {
     survey_input(binder, input, survey);
   }

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/sink.hpp>
 
@@ -77,7 +79,8 @@ benchdnn 3.13.)"};
       if (group.file == nullptr) stage_.output(options_.path) << group.text;
     }
     if (options_.batch && !groups_.empty()) advise_on_batches();
-    if (refusals_.total() > 0) stage_.warn("records without a benchdnn line: " + refusals_.text());
+    if (refusals_.total() > 0)
+      stage_.warn(fmt::format("records without a benchdnn line: {}", refusals_.text()));
   }
 
  private:
@@ -130,8 +133,9 @@ benchdnn 3.13.)"};
   void advise_on_batches() const {
     const Group& first = groups_.front();
     if (first.file != nullptr) {
-      stage_.note("run each file under its driver, as in: benchdnn --" + std::string(first.driver) +
-                  " --mode=P --batch=" + first.file->path());
+      stage_.note(
+          fmt::format("run each file under its driver, as in: benchdnn --{} --mode=P --batch={}",
+                      first.driver, first.file->path()));
     } else if (groups_.size() > 1) {
       stage_.warn(
           "a batch file holds one driver's problems; name an output to get a file for each");

@@ -1,3 +1,3 @@
 perfhost_add_plugin(gate_sink
   SOURCES junit.cpp plugin.cpp
-  LINK fmt::fmt common::expression common::present common::base)
+  LINK common::expression common::present common::base)

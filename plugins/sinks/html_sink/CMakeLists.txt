@@ -14,4 +14,4 @@ add_custom_command(
 set_source_files_properties(${page} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 perfhost_add_plugin(html_sink SOURCES plugin.cpp plan.cpp section.cpp ${page}
-                    LINK common::present fmt::fmt common::base)
+                    LINK common::present common::base)

@@ -1,6 +1,7 @@
 #include "plan.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -68,7 +69,8 @@ Plan plan_section(std::string_view text, const std::vector<std::string>& columns
   const auto [heading, call] = cut_last(text, '=');
   auto [kind, arguments] = cut(trim(call), '(');
   if (!arguments.ends_with(')')) {
-    refuse(in_quotes(text) + " is not of the form 'Heading = kind(input, column, ...)'");
+    refuse(
+        fmt::format("{} is not of the form 'Heading = kind(input, column, ...)'", in_quotes(text)));
   }
   arguments.remove_suffix(1);
   std::vector<std::string> names;
@@ -80,7 +82,8 @@ Plan plan_section(std::string_view text, const std::vector<std::string>& columns
   if (names.empty() && plan.kind == "table") names = columns;
   choose(plan, names, binder, "sections");
   if (plan.kind == "bars" && (plan.named == 0 || !is_number(plan.columns.front().field.type))) {
-    refuse(in_quotes(text) + " needs a column of numbers first, as in bars(input, total_ms, op)");
+    refuse(fmt::format("{} needs a column of numbers first, as in bars(input, total_ms, op)",
+                       in_quotes(text)));
   }
   return plan;
 }

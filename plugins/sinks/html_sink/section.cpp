@@ -33,7 +33,7 @@ std::string_view text_at(const Batch& batch, std::size_t column, std::size_t row
 Section::Section(Plan plan, std::size_t limit)
     : plan_(std::move(plan)),
       limit_(limit),
-      most_bytes_(std::max<std::size_t>(limit, 2000) * (plan_.kind == "table" ? 500 : 250)),
+      max_bytes_(std::max<std::size_t>(limit, 2000) * (plan_.kind == "table" ? 500 : 250)),
       is_timeline_(plan_.kind == "timeline"),
       scope_(column("scope")),
       op_(column("op")),
@@ -65,7 +65,7 @@ void Section::consume(const Batch& batch) {
 void Section::append_json(std::string& out) {
   std::ranges::sort(rows_, outranks);
   std::size_t bytes = 0;
-  const auto overflows = [&](const Row& row) { return (bytes += row.json.size()) > most_bytes_; };
+  const auto overflows = [&](const Row& row) { return (bytes += row.json.size()) > max_bytes_; };
   rows_.erase(std::ranges::find_if(rows_, overflows), rows_.end());
   std::ranges::sort(rows_, {}, &Row::order);
 

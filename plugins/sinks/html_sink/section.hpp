@@ -50,7 +50,7 @@ class Section {
 
   Plan plan_;
   std::size_t limit_;
-  std::size_t most_bytes_;
+  std::size_t max_bytes_;
   bool is_timeline_;
   present::Chosen weight_;  // without one, the first rows are kept
   std::size_t scope_, op_, source_, iteration_;

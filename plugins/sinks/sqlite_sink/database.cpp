@@ -1,5 +1,7 @@
 #include "database.hpp"
 
+#include <fmt/format.h>
+
 #include <perfhost/error.hpp>
 
 namespace perfhost::sqlite {
@@ -7,7 +9,7 @@ namespace {
 
 void check(int status, sqlite3* database) {
   if (status == SQLITE_OK || status == SQLITE_DONE) return;
-  throw Error("cannot write the database: " + printable(sqlite3_errmsg(database)));
+  throw Error(fmt::format("cannot write the database: {}", printable(sqlite3_errmsg(database))));
 }
 
 int bind_value(sqlite3_stmt* statement, int place, const Value& value) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <optional>
 #include <perfhost/sink.hpp>
 #include <set>
@@ -48,7 +50,8 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
       throw OptionError("path", "a database cannot go to standard output; name a file, as with -o");
     }
     if (options.table.empty() || to_lower(options.table).starts_with("sqlite_")) {
-      throw OptionError("table", "SQLite does not allow a table named " + in_quotes(options.table));
+      throw OptionError(
+          "table", fmt::format("SQLite does not allow a table named {}", in_quotes(options.table)));
     }
     make_names_distinct(binder.stage());
   }
@@ -79,8 +82,8 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
         column.field.name = wanted + '_' + std::to_string(copy);
       }
       if (column.field.name == wanted) continue;
-      reporter.note("SQL ignores case, so column " + in_quotes(wanted) + " is written as " +
-                    in_quotes(column.field.name));
+      reporter.note(fmt::format("SQL ignores case, so column {} is written as {}",
+                                in_quotes(wanted), in_quotes(column.field.name)));
     }
   }
 
@@ -95,10 +98,10 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
     database_.emplace(out_.temporary_file());
     // The host discards the file if the run fails, so a journal would protect nothing.
     database_->execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
-    database_->execute("PRAGMA user_version = " + std::to_string(layout_version));
-    database_->execute("PRAGMA application_id = " + std::to_string(application_id));
-    database_->execute("CREATE TABLE " + table_ + " (" + definitions + ")");
-    insert_ = database_->prepare("INSERT INTO " + table_ + " VALUES (" + parameters + ")");
+    database_->execute(fmt::format("PRAGMA user_version = {}", layout_version));
+    database_->execute(fmt::format("PRAGMA application_id = {}", application_id));
+    database_->execute(fmt::format("CREATE TABLE {} ({})", table_, definitions));
+    insert_ = database_->prepare(fmt::format("INSERT INTO {} VALUES ({})", table_, parameters));
   }
 
   Output& out_;

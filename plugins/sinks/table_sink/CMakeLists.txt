@@ -1,3 +1,3 @@
 perfhost_add_plugin(table_sink
   SOURCES display.cpp fit.cpp plugin.cpp print.cpp totals.cpp
-  LINK common::present fmt::fmt common::base)
+  LINK common::present common::base)

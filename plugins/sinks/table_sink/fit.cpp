@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
 #include <limits>
@@ -102,7 +104,7 @@ class Fitter {
       if (cells[0].empty()) continue;
       append_item(common, ", ", column.heading + ' ' + std::string(cells[0]));
     }
-    if (!common.empty()) sheet_.caption = "In every row shown: " + common;
+    if (!common.empty()) sheet_.caption = fmt::format("In every row shown: {}", common);
   }
 
   bool drop_a_column() {
@@ -115,7 +117,7 @@ class Fitter {
     }
     last->is_shown = false;
     dropped_ = printable(last->name) + (dropped_.empty() ? "" : ", ") + dropped_;
-    sheet_.footnote = "No room for " + dropped_ + "; CSV and JSON have every column.";
+    sheet_.footnote = fmt::format("No room for {}; CSV and JSON have every column.", dropped_);
     return true;
   }
 

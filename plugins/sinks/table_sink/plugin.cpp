@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -195,7 +196,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
 
   std::string heading_for(const Key& key) const {
     const auto& [scope, event] = key;
-    std::string heading = scope.empty() ? "" : "scope " + scope;
+    std::string heading = scope.empty() ? "" : fmt::format("scope {}", scope);
     if (!event.empty() && (events_differ_ || event != "exec")) {
       heading += (heading.empty() ? "event " : ", event ") + event;
     }

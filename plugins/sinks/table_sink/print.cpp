@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -101,7 +103,7 @@ class Printer {
       any = true;
       std::string_view indent = "  ";
       for (const auto& text :
-           wrap(sheet_.columns[i].heading + ": " + row.cells[i], style_.width - 4)) {
+           wrap(fmt::format("{}: {}", sheet_.columns[i].heading, row.cells[i]), style_.width - 4)) {
         out_ << std::exchange(indent, "    ") << text << '\n';
       }
     }

@@ -1,1 +1,1 @@
-perfhost_add_plugin(trace_sink SOURCES plugin.cpp LINK common::present common::timeline fmt::fmt common::base)
+perfhost_add_plugin(trace_sink SOURCES plugin.cpp LINK common::present common::timeline common::base)

@@ -1,4 +1,4 @@
 perfhost_add_plugin(advisor
-  SOURCES plugin.cpp rejections.cpp rule.cpp run.cpp
+  SOURCES plugin.cpp rejections.cpp rule.cpp workload.cpp
           rules/caveats.cpp rules/creation.cpp rules/kernels.cpp rules/reorders.cpp
-  LINK fmt::fmt common::onednn common::present common::profile common::model common::base)
+  LINK common::onednn common::present common::profile common::model common::base)

@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/transform.hpp>
+#include <range/v3/view/transform.hpp>
 
 #include "common/base/text.hpp"
 #include "rejections.hpp"
@@ -60,12 +63,11 @@ stays silent.)"};
         profiler_(binder, 0, profile::Profiler::Samples::drop,
                   {"operation", "message", "location"}),
         reader_(lenient_reader<Details>(binder, 0)) {
-    std::vector<std::string> names;
-    for (const Rule& rule : rules) names.emplace_back(rule.name);
+    const auto names = rules | ranges::views::transform(&Rule::name);
     for (const std::string& name : options.skip) {
       if (is_among(name, names)) continue;
-      throw OptionError("skip", "there is no rule " + in_quotes(name) + "; the rules are " +
-                                    join_nonempty(names, ", "));
+      throw OptionError("skip", fmt::format("there is no rule {}; the rules are {}",
+                                            in_quotes(name), join_nonempty(names, ", ")));
     }
     binder.add<Out>();
   }
@@ -83,20 +85,20 @@ stays silent.)"};
   }
 
   void finish() {
-    std::vector<Run> runs = runs_of(profiler_, details_);
+    std::vector<Workload> runs = runs_of(profiler_, details_);
     Writer<Out> writer;
-    for (Run& run : runs) {
-      if (run.ms <= 0) continue;
-      for (Step& step : run.steps) step.rejection = rejections_.reason_for(*step.layer);
-      for (const Out& finding : advise(run)) writer.add(finding);
+    for (Workload& workload : runs) {
+      if (workload.ms <= 0) continue;
+      for (Step& step : workload.steps) step.rejection = rejections_.reason_for(*step.layer);
+      for (const Out& finding : advise(workload)) writer.add(finding);
     }
     if (runs.empty()) {
       stage_.warn("no execution has a time, so there is nothing to advise on");
     } else if (writer.rows() == 0) {
       stage_.note("no rule found anything to fix");
     }
-    if (std::any_of(runs.begin(), runs.end(), [](const Run& run) {
-          return run.first().phase.empty() && !run.first().iterations;
+    if (std::any_of(runs.begin(), runs.end(), [](const Workload& workload) {
+          return workload.first().phase.empty() && !workload.first().iterations;
         })) {
       stage_.note("times are those of the whole log; for an iteration's, put steady_state first");
     }
@@ -108,48 +110,48 @@ stays silent.)"};
   }
 
  private:
-  static constexpr std::size_t most_listed = 200;
+  static constexpr std::size_t max_listed = 200;
 
-  std::vector<Out> advise(Run& run) const {
+  std::vector<Out> advise(Workload& workload) const {
     std::vector<Out> found;
     std::ptrdiff_t caveats = 0;
     for (const Rule& rule : rules) {
       if (std::count(options_.skip.begin(), options_.skip.end(), rule.name) > 0) continue;
-      MaybeFinding finding = rule.find(run);
+      MaybeFinding finding = rule.find(workload);
       if (!finding) continue;
       if (rule.is_caveat) {
         ++caveats;
-      } else if (run.percent_of_time(*finding->ms_at_stake) < options_.min_share_pct) {
+      } else if (workload.percent_of_time(*finding->ms_at_stake) < options_.min_share_pct) {
         continue;
       }
       for (const Claim& one : finding->claims)
-        run.steps[one.step - run.steps.data()].is_claimed = true;
-      found.push_back(record_of(rule, std::move(*finding), run));
+        workload.steps[one.step - workload.steps.data()].is_claimed = true;
+      found.push_back(record_of(rule, std::move(*finding), workload));
     }
     std::stable_sort(found.begin() + caveats, found.end(),
                      [](const Out& a, const Out& b) { return a.ms_at_stake > b.ms_at_stake; });
     return found;
   }
 
-  static Out record_of(const Rule& rule, Finding finding, const Run& run) {
+  static Out record_of(const Rule& rule, Finding finding, const Workload& workload) {
     Out out{
         .rule = rule.name,
         .ms_at_stake = finding.ms_at_stake,
         .evidence = std::move(finding.evidence),
         .advice = std::move(finding.advice),
-        .source = run.first().source,
-        .scope = run.first().scope,
+        .source = workload.first().source,
+        .scope = workload.first().scope,
         .line = finding.claims.empty() ? finding.line : finding.claims.front().step->layer->line};
     // Unseen time is no part of the logged time.
     if (out.ms_at_stake && rule.find != low_coverage) {
-      out.share_pct = run.percent_of_time(*out.ms_at_stake);
+      out.share_pct = workload.percent_of_time(*out.ms_at_stake);
     }
     std::vector<std::string> positions;
     std::vector<std::string> shapes;
     for (const Claim& one : finding.claims) {
       const profile::Layer& layer = *one.step->layer;
-      if (positions.size() < most_listed) positions.push_back(to_string(Value(layer.position)));
-      if (shapes.size() < most_listed &&
+      if (positions.size() < max_listed) positions.push_back(to_string(Value(layer.position)));
+      if (shapes.size() < max_listed &&
           std::count(shapes.begin(), shapes.end(), layer.shape) == 0) {
         shapes.push_back(layer.shape);
       }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "run.hpp"
+#include "workload.hpp"
 
 namespace perfhost::advisor {
 

@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <range/v3/numeric/accumulate.hpp>
 
 #include "common/base/text.hpp"
 
 namespace perfhost::advisor {
 
-Claims claim(const Run& run, const std::function<double(const Step&)>& ms_at_stake) {
+Claims claim(const Workload& workload, const std::function<double(const Step&)>& ms_at_stake) {
   Claims claims;
-  for (const Step& step : run.steps) {
+  for (const Step& step : workload.steps) {
     const double ms = step.is_claimed ? 0 : ms_at_stake(step);
     if (ms > 0) claims.push_back({&step, ms});
   }
@@ -19,16 +20,10 @@ Claims claim(const Run& run, const std::function<double(const Step&)>& ms_at_sta
   return claims;
 }
 
-double sum_ms(const Claims& claims) {
-  double sum = 0;
-  for (const Claim& one : claims) sum += one.ms;
-  return sum;
-}
+double sum_ms(const Claims& claims) { return ranges::accumulate(claims, 0.0, {}, &Claim::ms); }
 
 double time_of(const Claims& claims) {
-  double sum = 0;
-  for (const Claim& one : claims) sum += one.step->ms;
-  return sum;
+  return ranges::accumulate(claims, 0.0, {}, [](const Claim& claim) { return claim.step->ms; });
 }
 
 Finding finding_of(Claims claims, std::string evidence, std::string advice) {
@@ -47,14 +42,14 @@ std::string cite(const profile::Layer& layer) {
 
 std::string cite_largest(const Claims& claims,
                          const std::function<std::string(const Step&)>& remark) {
-  constexpr std::size_t most_cited = 4;
+  constexpr std::size_t max_cited = 4;
   std::vector<std::string> cited;
-  for (std::size_t i = 0; i < std::min(claims.size(), most_cited); ++i) {
+  for (std::size_t i = 0; i < std::min(claims.size(), max_cited); ++i) {
     const Step& step = *claims[i].step;
     cited.push_back(join_nonempty(
         {cite(*step.layer), present::in_ms(step.ms), remark ? remark(step) : ""}, ", "));
   }
-  return (claims.size() > most_cited ? "The largest: " : "") + join_nonempty(cited, "; ") + '.';
+  return (claims.size() > max_cited ? "The largest: " : "") + join_nonempty(cited, "; ") + '.';
 }
 
 }  // namespace perfhost::advisor

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "common/present/readable.hpp"
-#include "run.hpp"
+#include "workload.hpp"
 
 namespace perfhost::advisor {
 
@@ -31,7 +31,7 @@ struct Finding {
 using MaybeFinding = std::optional<Finding>;
 
 /// The unclaimed steps for which `ms_at_stake` is above 0, largest first.
-Claims claim(const Run& run, const std::function<double(const Step&)>& ms_at_stake);
+Claims claim(const Workload& workload, const std::function<double(const Step&)>& ms_at_stake);
 double sum_ms(const Claims& claims);
 /// The whole time of the claims' steps.
 double time_of(const Claims& claims);
@@ -45,26 +45,26 @@ std::string cite_largest(const Claims& claims,
                          const std::function<std::string(const Step&)>& remark = {});
 
 // rules/caveats.cpp
-MaybeFinding low_coverage(const Run& run);
-MaybeFinding opaque_delegate(const Run& run);
-MaybeFinding noisy_machine(const Run& run);
+MaybeFinding low_coverage(const Workload& workload);
+MaybeFinding opaque_delegate(const Workload& workload);
+MaybeFinding noisy_machine(const Workload& workload);
 // rules/creation.cpp
-MaybeFinding cache_thrash(const Run& run);
-MaybeFinding dynamic_shapes(const Run& run);
+MaybeFinding cache_thrash(const Workload& workload);
+MaybeFinding dynamic_shapes(const Workload& workload);
 // rules/reorders.cpp
-MaybeFinding weight_reorders(const Run& run);
-MaybeFinding layout_round_trips(const Run& run);
-MaybeFinding reorder_heavy(const Run& run);
+MaybeFinding weight_reorders(const Workload& workload);
+MaybeFinding layout_round_trips(const Workload& workload);
+MaybeFinding reorder_heavy(const Workload& workload);
 // rules/kernels.cpp
-MaybeFinding isa_capped(const Run& run);
-MaybeFinding slow_fallback(const Run& run);
-MaybeFinding tile_quantization(const Run& run);
-MaybeFinding outlier_kernel(const Run& run);
-MaybeFinding far_from_roof(const Run& run);
+MaybeFinding isa_capped(const Workload& workload);
+MaybeFinding slow_fallback(const Workload& workload);
+MaybeFinding tile_quantization(const Workload& workload);
+MaybeFinding outlier_kernel(const Workload& workload);
+MaybeFinding far_from_roof(const Workload& workload);
 
 struct Rule {
   std::string_view name;
-  MaybeFinding (*find)(const Run&);
+  MaybeFinding (*find)(const Workload&);
   bool is_caveat = false;  ///< it limits what the other findings are worth, so it comes first
 };
 

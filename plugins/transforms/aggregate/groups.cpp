@@ -1,5 +1,7 @@
 #include "groups.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/hash.hpp>
 #include <unordered_map>
@@ -18,9 +20,10 @@ Groups::Groups(const Binder& binder, const std::vector<std::string>& by) : times
     const Field& key = input[key_columns_[position].column];
     if (key.name == "scope" || key.name == "event") part_keys_.push_back(position);
     if (key.fold != Fold::sum) continue;
-    binder.stage().warn(in_quotes(key.name) +
-                        " is a key, so it is not added up, and later totals of it are too small; "
-                        "group by a copy made with derive and fold = \"same\"");
+    binder.stage().warn(
+        fmt::format("{} is a key, so it is not added up, and later totals of it are too small; "
+                    "group by a copy made with derive and fold = \"same\"",
+                    in_quotes(key.name)));
   }
   for (const std::string& name : by) key_meaning_ += name + '\n';
 }

@@ -1,5 +1,7 @@
 #include "members.hpp"
 
+#include <fmt/format.h>
+
 #include <perfhost/binder.hpp>
 #include <utility>
 
@@ -9,7 +11,7 @@ namespace {
 constexpr std::int64_t too_many_calls = std::int64_t{1} << 62U;
 
 [[noreturn]] void refuse_calls(std::int64_t calls) {
-  throw Error(calls < 0 ? "a record has " + std::to_string(calls) + " calls; filter it out"
+  throw Error(calls < 0 ? fmt::format("a record has {} calls; filter it out", calls)
                         : "the calls add up to over 4e18; filter out the records at fault");
 }
 

@@ -1,6 +1,7 @@
 #include "outputs.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <perfhost/vocabulary.hpp>
@@ -55,7 +56,7 @@ struct Window {
   std::string_view name;
   Fold fold;
   bool is_running;
-  ValueOf (*over)(const ValueOf&, const Layout&);
+  ValueOf (*over)(const ValueOf&, const GroupOrder&);
 };
 
 constexpr Window share_window{"share", Fold::sum, false, share_of};
@@ -67,7 +68,7 @@ constexpr Window windows[]{
 
 OutputColumn over_window(Field field, const Window& window, const OutputColumn& column) {
   return {std::move(field),
-          [&window, finish = column.finish](const Layout& layout) {
+          [&window, finish = column.finish](const GroupOrder& layout) {
             return window.over(finish(layout), layout);
           },
           column.needs};
@@ -187,7 +188,7 @@ class Planner {
     binder_.read("source");
     iterations->needs.insert(iterations->needs.end(), source->needs.begin(), source->needs.end());
     iterations->finish = [column = iterations->finish,
-                          sources = source->finish](const Layout& layout) {
+                          sources = source->finish](const GroupOrder& layout) {
       return where_one_source(column(layout), sources(layout), layout);
     };
   }
@@ -197,8 +198,8 @@ class Planner {
     const auto [name, text] =
         relational::split_assignment(definition, "columns", "p99_ms = percentile(time_ms, 99)");
     if (is_key(name)) {
-      throw OptionError("columns",
-                        in_quotes(name) + " is a key of the groups; choose another name");
+      throw OptionError("columns", fmt::format("{} is a key of the groups; choose another name",
+                                               in_quotes(name)));
     }
     OutputColumn column = of_function(source, source.invocation(text));
     column.field.name = name;
@@ -224,8 +225,8 @@ class Planner {
       if (window.name == to_lower(call.name)) return of_window(window, source, call);
       names.append(" ").append(window.name);
     }
-    source.fail(call.name,
-                "no function " + in_quotes(call.name) + " of a group; there are:" + names);
+    source.fail(call.name, fmt::format("no function {} of a group; there are:{}",
+                                       in_quotes(call.name), names));
   }
 
   OutputColumn of_statistic(const Statistic& statistic, const Source& source,

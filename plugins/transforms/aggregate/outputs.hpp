@@ -32,14 +32,14 @@ struct AddedColumns {
 struct OutputColumn {
   Field field;
   /// Called once all records are in.
-  std::function<ValueOf(const Layout&)> finish;
+  std::function<ValueOf(const GroupOrder&)> finish;
   std::vector<Measure*> needs = {};
   std::size_t from = no_column;  ///< an input column that is read only if this one is wanted
 };
 
 /// For a column that needs nothing of the other groups.
-inline std::function<ValueOf(const Layout&)> at_once(const ValueOf& column) {
-  return [column](const Layout& /*unused*/) { return column; };
+inline std::function<ValueOf(const GroupOrder&)> at_once(const ValueOf& column) {
+  return [column](const GroupOrder& /*unused*/) { return column; };
 }
 
 struct Outputs {

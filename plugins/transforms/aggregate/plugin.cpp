@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/transform.hpp>
 
@@ -74,11 +76,12 @@ class Aggregate {
 
   void finish() {
     if (const std::int64_t untimed = groups_.times().untimed_among_timed(); untimed > 0) {
-      stage_.note("calls with no time are counted in groups whose times leave them out: " +
-                      std::to_string(untimed),
-                  "untimed");
+      stage_.note(
+          fmt::format("calls with no time are counted in groups whose times leave them out: {}",
+                      untimed),
+          "untimed");
     }
-    const Layout layout(groups_, outputs_.heaviest_first);
+    const GroupOrder layout(groups_, outputs_.heaviest_first);
     std::vector<ValueOf> columns(outputs_.columns.size());
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (stage_.is_wanted(i)) columns[i] = outputs_.columns[i].finish(layout);

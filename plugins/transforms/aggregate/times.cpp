@@ -1,5 +1,7 @@
 #include "times.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -11,8 +13,8 @@ std::size_t read_as(const Binder& binder, const std::string& name, Type needed) 
   if (column == no_column) return column;
   const Type type = binder.schema()[column].type;
   if (type != needed && type != Type::integer) {
-    throw Error("column " + in_quotes(name) + " is " + std::string(name_of(type)) +
-                ", but must be " + std::string(name_of(needed)) + "; convert it with derive");
+    throw Error(fmt::format("column {} is {}, but must be {}; convert it with derive",
+                            in_quotes(name), name_of(type), name_of(needed)));
   }
   return column;
 }

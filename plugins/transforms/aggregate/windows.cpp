@@ -12,8 +12,8 @@
 namespace perfhost::aggregate {
 namespace {
 
-ValueOf running(const ValueOf& column, const Layout& layout, bool as_mean) {
-  struct Run {
+ValueOf running(const ValueOf& column, const GroupOrder& layout, bool as_mean) {
+  struct RunningTotal {
     double count = 0;
     double sum = 0;
     double mean = 0;  // updated in steps, as oneDNN's converter does: the two must round alike
@@ -23,10 +23,10 @@ ValueOf running(const ValueOf& column, const Layout& layout, bool as_mean) {
       mean += (value - mean) / ++count;
     }
   };
-  std::vector<Run> runs(layout.part_count);
+  std::vector<RunningTotal> runs(layout.part_count);
   auto results = std::make_shared<std::vector<std::optional<double>>>(layout.order.size());
   for (const Group group : layout.order) {
-    Run& run = runs[layout.parts[group]];
+    RunningTotal& run = runs[layout.parts[group]];
     if (const Value value = column(group); !value.is_null()) run.add(value.real());
     if (run.count > 0) (*results)[group] = as_mean ? run.mean : run.sum;
   }
@@ -35,7 +35,7 @@ ValueOf running(const ValueOf& column, const Layout& layout, bool as_mean) {
 
 }  // namespace
 
-Layout::Layout(const Groups& groups, bool heaviest_first)
+GroupOrder::GroupOrder(const Groups& groups, bool heaviest_first)
     : order(groups.size()),
       parts(groups.parts()),
       part_count(parts.empty() ? 0 : std::ranges::max(parts) + 1) {
@@ -47,7 +47,7 @@ Layout::Layout(const Groups& groups, bool heaviest_first)
   });
 }
 
-ValueOf share_of(const ValueOf& column, const Layout& layout) {
+ValueOf share_of(const ValueOf& column, const GroupOrder& layout) {
   std::vector<double> sums(layout.part_count);
   for (Group group = 0; group < layout.parts.size(); ++group) {
     if (const Value value = column(group); !value.is_null())
@@ -60,15 +60,15 @@ ValueOf share_of(const ValueOf& column, const Layout& layout) {
   };
 }
 
-ValueOf running_sum_of(const ValueOf& column, const Layout& layout) {
+ValueOf running_sum_of(const ValueOf& column, const GroupOrder& layout) {
   return running(column, layout, false);
 }
 
-ValueOf running_mean_of(const ValueOf& column, const Layout& layout) {
+ValueOf running_mean_of(const ValueOf& column, const GroupOrder& layout) {
   return running(column, layout, true);
 }
 
-ValueOf where_one_source(const ValueOf& column, const ValueOf& source, const Layout& layout) {
+ValueOf where_one_source(const ValueOf& column, const ValueOf& source, const GroupOrder& layout) {
   std::vector<std::optional<Value>> sources(layout.part_count);
   for (Group group = 0; group < layout.parts.size(); ++group) {
     std::optional<Value>& common = sources[layout.parts[group]];

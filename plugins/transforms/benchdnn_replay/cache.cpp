@@ -1,5 +1,7 @@
 #include "cache.hpp"
 
+#include <fmt/format.h>
+
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -20,7 +22,8 @@ Times read_cache(const std::string& path) {
   if (!std::getline(file, line)) return times;
   if (trim(line) != cache_heading) {
     throw OptionError(
-        "cache", in_quotes(path) + " exists and is not a cache of replays; " + "name another file");
+        "cache",
+        fmt::format("{} exists and is not a cache of replays; name another file", in_quotes(path)));
   }
   while (std::getline(file, line) && !file.eof()) {  // a last line without its end was cut
     const auto [time, arguments] = cut(trim(line), '\t');
@@ -38,8 +41,8 @@ void append_to_cache(const std::string& path, const std::string& line, double ti
   append_number(text, time_ms);
   text.append("\t").append(line) += '\n';
   if (!(file << text << std::flush)) {
-    throw Error("cannot write the cache " + in_quotes(path) + ": " +
-                std::generic_category().message(errno));
+    throw Error(fmt::format("cannot write the cache {}: {}", in_quotes(path),
+                            std::generic_category().message(errno)));
   }
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <perfhost/transform.hpp>
 
 #include "cache.hpp"
@@ -123,10 +125,11 @@ A pipeline that names a `program` runs it.)"};
       return;
     }
     if (faults_.total() > 0) {
-      stage_.warn(std::to_string(faults_.total()) + " of " + std::to_string(problems_) +
-                  " problems have no time (" + faults_.text() + "); the first: " + first_fault_);
+      stage_.warn(fmt::format("{} of {} problems have no time ({}); the first: {}", faults_.total(),
+                              problems_, faults_.text(), first_fault_));
     }
-    if (refusals_.total() > 0) stage_.note("records not replayed: " + refusals_.text());
+    if (refusals_.total() > 0)
+      stage_.note(fmt::format("records not replayed: {}", refusals_.text()));
   }
 
  private:
@@ -135,8 +138,10 @@ A pipeline that names a `program` runs it.)"};
     if (contains(name, "/")) name = binder.resolve_path("program", name);
     program_ = find_program(name);
     if (program_.empty() && options_.program) {
-      throw OptionError("program", "cannot run " + in_quotes(name) +
-                                       "; give the path of the benchdnn program, or leave it out");
+      throw OptionError(
+          "program",
+          fmt::format("cannot run {}; give the path of the benchdnn program, or leave it out",
+                      in_quotes(name)));
     }
   }
 
@@ -154,9 +159,9 @@ A pipeline that names a `program` runs it.)"};
     if (const std::string fault(fault_of(ending)); !fault.empty()) {
       faults_.add(fault);
       if (!first_fault_.empty()) return std::nullopt;
-      first_fault_ = "benchdnn " + line + ' ' + fault;
+      first_fault_ = fmt::format("benchdnn {} {}", line, fault);
       const std::string_view said = cut(trim(ending.output), '\n').before;
-      if (!said.empty()) first_fault_ += ", saying " + in_quotes(said);
+      if (!said.empty()) first_fault_ += fmt::format(", saying {}", in_quotes(said));
       return std::nullopt;
     }
     const auto time_ms = mean_ms_in(ending.output);

@@ -1,6 +1,7 @@
 #include "process.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -85,7 +86,7 @@ class Child {
 
   /// Waits up to `wait_ms` for output, and says whether there was some.
   bool read_into(std::string& text, int wait_ms) {
-    constexpr std::size_t most_bytes = 65536;
+    constexpr std::size_t max_bytes = 65536;
     pollfd watched{is_open_ ? output_ : -1, POLLIN, 0};
     if (poll(&watched, 1, is_open_ ? wait_ms : std::min(wait_ms, 1)) <= 0) return false;
     std::array<char, 16384> buffer{};
@@ -93,7 +94,7 @@ class Child {
     if (size == 0) is_open_ = false;
     if (size <= 0) return false;
     text.append(buffer.data(), static_cast<std::size_t>(size));
-    if (text.size() > 2 * most_bytes) text.erase(0, text.size() - most_bytes);
+    if (text.size() > 2 * max_bytes) text.erase(0, text.size() - max_bytes);
     return true;
   }
 
@@ -111,8 +112,8 @@ class Child {
 
  private:
   [[noreturn]] static void fail(const std::string& program, int error) {
-    throw Error("cannot start " + in_quotes(program) + ": " +
-                std::generic_category().message(error));
+    throw Error(fmt::format("cannot start {}: {}", in_quotes(program),
+                            std::generic_category().message(error)));
   }
 
   pid_t pid_ = -1;
@@ -146,8 +147,8 @@ Ending run_program(const std::vector<std::string>& words, double timeout_s,
     tick();
     child.read_into(ending.output, 50);
   }
-  constexpr int most_reads = 128;  // more than a pipe holds
-  for (int i = 0; i < most_reads && child.read_into(ending.output, 0); ++i) continue;
+  constexpr int max_reads = 128;  // more than a pipe holds
+  for (int i = 0; i < max_reads && child.read_into(ending.output, 0); ++i) continue;
   return ending;
 }
 

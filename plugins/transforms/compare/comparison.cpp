@@ -1,6 +1,7 @@
 #include "comparison.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -233,7 +234,7 @@ std::string conclusion(const Row& total, const std::vector<Row>& layers) {
                                      [&](const Row& row) { return row.verdict == verdict; });
     if (count > 0) counts.push_back(fmt::format("{} {}", count, verdict));
   }
-  return text + "; rows: " + join_nonempty(counts, ", ");
+  return fmt::format("{}; rows: {}", text, join_nonempty(counts, ", "));
 }
 
 }  // namespace
@@ -250,22 +251,23 @@ std::vector<Row> compare_parts(const Match& parts, const KeyOf& key_of,
 
   if (parts.is_pair()) {
     if (const std::string changes = setting_changes(parts); !changes.empty()) {
-      reporter.warn(label + "the runs differ: " + changes);
+      reporter.warn(fmt::format("{}the runs differ: {}", label, changes));
     }
     for (const std::string& caveat : comparison.caveats()) reporter.warn(label + caveat);
     if (std::none_of(rows.begin(), rows.end(), [](const Row& row) {
           return row.before_calls && row.after_calls && row.op != model::op::reorder;
         })) {
-      reporter.warn(label +
-                    "no layer is in both runs, so only their totals compare; set `on` to "
-                    "match layers by other columns");
+      reporter.warn(
+          fmt::format("{}no layer is in both runs, so only their totals compare; set `on` to match "
+                      "layers by other columns",
+                      label));
     }
     if (const std::string note = comparison.sampling_note(thresholds.layer); !note.empty()) {
       reporter.note(note);
     }
     reporter.note(label + conclusion(total, rows));
   } else {
-    reporter.warn(label + "has no counterpart in the other run");
+    reporter.warn(fmt::format("{}has no counterpart in the other run", label));
   }
   rows.push_back(std::move(total));
   return rows;

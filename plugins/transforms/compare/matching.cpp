@@ -60,17 +60,17 @@ class Pairing {
 
 void pair_most_alike(Pairing& pairing, const std::vector<Part>& before,
                      const std::vector<Part>& after) {
-  constexpr std::size_t most_tried = 16;
+  constexpr std::size_t max_tried = 16;
   std::optional<std::pair<std::size_t, std::size_t>> best;
-  std::ptrdiff_t most_shared = -1;
-  for (std::size_t i = 0; i < std::min(before.size(), most_tried); ++i) {
-    for (std::size_t j = 0; j < std::min(after.size(), most_tried); ++j) {
+  std::ptrdiff_t best_overlap = -1;
+  for (std::size_t i = 0; i < std::min(before.size(), max_tried); ++i) {
+    for (std::size_t j = 0; j < std::min(after.size(), max_tried); ++j) {
       if (before[i].front()->event != after[j].front()->event) continue;
       const Match parts{before[i], after[j]};
       const auto layers = match_layers(parts, default_key(parts));
       const auto shared = std::count_if(layers.begin(), layers.end(), std::mem_fn(&Match::is_pair));
-      if (shared <= most_shared) continue;
-      most_shared = shared;
+      if (shared <= best_overlap) continue;
+      best_overlap = shared;
       best = {i, j};
     }
   }

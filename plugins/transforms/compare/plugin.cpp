@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <perfhost/transform.hpp>
 
 #include "common/present/readable.hpp"
@@ -56,7 +58,7 @@ minima have not settled. With one sample per side the threshold alone decides.)"
   }
 
   void consume(const Batch& batch, std::size_t input) {
-    Run& run = runs_[input];
+    Side& run = runs_[input];
     const auto& numbers = run.profiler.consume(batch);
     for (std::size_t row = 0; run.keys.size() < run.profiler.layers().size(); ++row) {
       if (numbers[row] != std::ssize(run.keys)) continue;
@@ -81,7 +83,8 @@ minima have not settled. With one sample per side the threshold alone decides.)"
     for (const Match& pair : parts) {
       const profile::Layer& first = pair.either();
       const std::string label =
-          parts.size() > 1 ? present::part_name(first.source, first.scope) + ": " : "";
+          parts.size() > 1 ? fmt::format("{}: ", present::part_name(first.source, first.scope))
+                           : "";
       const KeyOf key_of = runs_[0].on.empty() ? default_key(pair) : chosen_key;
       const std::vector<Row> rows = compare_parts(pair, key_of, thresholds_, label, stage_);
       for (std::size_t done = 0; done < rows.size(); done += rows_per_batch) {
@@ -91,14 +94,14 @@ minima have not settled. With one sample per side the threshold alone decides.)"
   }
 
  private:
-  struct On {
+  struct KeyValues {
     std::size_t column;
     ColumnBuilder values;  // a row for each layer
   };
 
-  struct Run {
+  struct Side {
     profile::Profiler profiler;
-    std::vector<On> on;
+    std::vector<KeyValues> on;
     std::vector<std::string> keys;  // each layer's values of `on`
   };
 
@@ -140,15 +143,16 @@ minima have not settled. With one sample per side the threshold alone decides.)"
   std::vector<profile::Part> timed_parts(std::size_t input) const {
     std::vector<profile::Part> parts = runs_[input].profiler.parts();
     if (parts.empty()) {
-      throw Error(std::string("the ") + (input == 0 ? "first" : "second") +
-                  " input has no record with a time, so there is nothing to compare");
+      throw Error(
+          fmt::format("the {} input has no record with a time, so there is nothing to compare",
+                      input == 0 ? "first" : "second"));
     }
     return parts;
   }
 
   Stage& stage_;
   Thresholds thresholds_;
-  std::vector<Run> runs_;
+  std::vector<Side> runs_;
   std::vector<KeyColumn> key_columns_;
 };
 

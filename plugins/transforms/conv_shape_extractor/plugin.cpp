@@ -10,7 +10,7 @@ namespace {
 
 /// Pairs of an output position and a tap that fall on the input, not on padding.
 double useful_taps(const Axis& axis) {
-  constexpr std::int64_t longest_loop = std::int64_t{1} << 20;
+  constexpr std::int64_t max_loop_count = std::int64_t{1} << 20;
   // A pair (o, k) reads position o * stride + k * (dilation + 1) - padding. That is symmetric, so
   // the loop is over the shorter range, and the matches in the other follow by division.
   struct Range {
@@ -19,7 +19,7 @@ double useful_taps(const Axis& axis) {
   Range outer{axis.kernel, sum(axis.dilation, 1)};
   Range inner{axis.output, axis.stride};
   if (inner.count < outer.count) std::swap(inner, outer);
-  if (outer.count > longest_loop) Uncountable::throw_too_large();
+  if (outer.count > max_loop_count) Uncountable::throw_too_large();
 
   const auto positions_below = [&](std::int64_t limit) {
     return limit <= 0 ? 0 : std::min(inner.count, ((limit - 1) / inner.step) + 1);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <map>
 #include <perfhost/transform.hpp>
 
@@ -78,10 +80,11 @@ that it replaces or copies. Any other is kept only where it is the same througho
     if (fold) field.fold = fold_named(*fold);
     if (term != nullptr) {
       if (!can_hold(term->type, field.type)) {
-        source.fail(text, "the standard column " + in_quotes(name) + " is " +
-                              std::string(name_of(term->type)) + ", but this is " +
-                              std::string(name_of(field.type)) +
-                              "; convert it, or choose another name");
+        source.fail(
+            text,
+            fmt::format(
+                "the standard column {} is {}, but this is {}; convert it, or choose another name",
+                in_quotes(name), name_of(term->type), name_of(field.type)));
       }
       field.type = term->type;
     }

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -15,7 +16,7 @@ using relational::InputColumns;
 using relational::KeyColumn;
 using relational::KeyId;
 using relational::no_key;
-using relational::Place;
+using relational::RowLocation;
 
 /// An output column, and where in each input its values are.
 struct Joined {
@@ -82,8 +83,8 @@ Both inputs are held in memory until they end.
     const auto namesake = find_column(binder.added(), *options.mark);
     if (namesake &&
         (*namesake >= first.schema().size() || binder.role(*namesake) != ColumnRole::context)) {
-      throw OptionError("mark",
-                        in_quotes(*options.mark) + " is a column already; choose another name");
+      throw OptionError("mark", fmt::format("{} is a column already; choose another name",
+                                            in_quotes(*options.mark)));
     }
     binder.add({*options.mark, Type::text, Fold::same,
                 "where the record is found: both, first or second"});
@@ -97,9 +98,10 @@ Both inputs are held in memory until they end.
   void finish() {
     matched_.resize(places_.size());
     for (Batch& batch : batches_[0]) emit_first(std::exchange(batch, Batch()));
-    std::vector<Place> alone = std::move(keyless_);
+    std::vector<RowLocation> alone = std::move(keyless_);
     for (KeyId key = 0; key < places_.size(); ++key) {
-      if (!matched_[key] && places_[key].batch != Place::nowhere) alone.push_back(places_[key]);
+      if (!matched_[key] && places_[key].batch != RowLocation::nowhere)
+        alone.push_back(places_[key]);
     }
     std::ranges::sort(alone);
     for (std::size_t at = 0; options_.how == "outer" && at < alone.size(); at += rows_per_batch) {
@@ -178,14 +180,14 @@ Both inputs are held in memory until they end.
     const relational::KeyIds keys = index_.add(batch, keys_[1]);
     places_.resize(index_.size());
     for (std::uint32_t row = 0; row < batch.rows(); ++row) {
-      const Place place{static_cast<std::uint32_t>(batches_[1].size()), row};
+      const RowLocation place{static_cast<std::uint32_t>(batches_[1].size()), row};
       const auto is_null = [&](const KeyColumn& key) { return batch[key.column].is_null(row); };
       if (!options_.match_nulls && std::ranges::any_of(keys_[1], is_null)) {
         keyless_.push_back(place);
         continue;
       }
-      Place& known = places_[keys.of_record(batch, row)];
-      if (known.batch != Place::nowhere) refuse_repeat(batch, row);
+      RowLocation& known = places_[keys.of_record(batch, row)];
+      if (known.batch != RowLocation::nowhere) refuse_repeat(batch, row);
       known = place;
     }
     rows_[1] += batch.rows();
@@ -206,14 +208,14 @@ Both inputs are held in memory until they end.
   /// Keys in the kernels table are looked up once per kernel, and what they bring stays there.
   void emit_first(const Batch& batch) {
     const relational::KeyIds keys = index_.find(batch, keys_[0]);
-    const auto place_of = [&](KeyId key) { return key == no_key ? Place() : places_[key]; };
+    const auto place_of = [&](KeyId key) { return key == no_key ? RowLocation() : places_[key]; };
     const auto has_match = [&](std::size_t row) {
-      return place_of(keys.of_record(batch, row)).batch != Place::nowhere;
+      return place_of(keys.of_record(batch, row)).batch != RowLocation::nowhere;
     };
-    std::vector<Place> matches;
+    std::vector<RowLocation> matches;
     ColumnBuilder marks(Type::text);
     for (const KeyId key : keys.ids) {
-      const bool found = matches.emplace_back(place_of(key)).batch != Place::nowhere;
+      const bool found = matches.emplace_back(place_of(key)).batch != RowLocation::nowhere;
       if (found) matched_[key] = true;
       if (options_.mark) marks.append_text(found ? "both" : "first");
     }
@@ -234,7 +236,7 @@ Both inputs are held in memory until they end.
     stage_.emit(options_.how == "inner" ? joined.filter(has_match) : joined);
   }
 
-  void emit_second(std::span<const Place> places) const {
+  void emit_second(std::span<const RowLocation> places) const {
     Batch joined(places.size());
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const Joined& column = columns_[i];
@@ -256,9 +258,9 @@ Both inputs are held in memory until they end.
 
   std::array<std::vector<Batch>, 2> batches_;
   relational::KeyIndex index_;  // of the second input, as are the next three
-  std::vector<Place> places_;
+  std::vector<RowLocation> places_;
   std::vector<bool> matched_;
-  std::vector<Place> keyless_;
+  std::vector<RowLocation> keyless_;
   std::array<std::size_t, 2> rows_{};
   std::size_t first_alone_ = 0;
 };

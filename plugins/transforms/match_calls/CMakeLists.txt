@@ -1,1 +1,1 @@
-perfhost_add_plugin(match_calls SOURCES matching.cpp plugin.cpp LINK fmt::fmt common::base)
+perfhost_add_plugin(match_calls SOURCES matching.cpp plugin.cpp LINK common::base)

@@ -1,5 +1,7 @@
 #include "matching.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/error.hpp>
 #include <perfhost/text.hpp>
@@ -8,24 +10,26 @@
 namespace perfhost::matching {
 namespace {
 
-bool types_conflict(const Problem& a, const Problem& b) {
+bool types_conflict(const ProblemKey& a, const ProblemKey& b) {
   return !std::ranges::equal(a.types, b.types, [](const std::string& x, const std::string& y) {
     return x.empty() || y.empty() || x == y;
   });
 }
 
 /// Each call is tried against each result of its problem, so a bound keeps the time linear.
-constexpr std::size_t most_rivals = 10000;
+constexpr std::size_t max_candidates = 10000;
 
 /// The measurements of one problem.
-class Rivals {
+class Candidates {
  public:
-  void add(std::size_t index, const Problem& measurement) {
-    if (members_.size() == most_rivals) {
-      throw Error("over 10,000 results are of the problem " + in_quotes(measurement.key) +
-                  "; keep the best of each variant with aggregate first");
+  void add(std::size_t index, const ProblemKey& measurement) {
+    if (members_.size() == max_candidates) {
+      throw Error(
+          fmt::format("over 10,000 results are of the problem {}; keep the best of each variant "
+                      "with aggregate first",
+                      in_quotes(measurement.key)));
     }
-    const auto kind = std::ranges::find(kinds_, measurement.types, &Problem::types);
+    const auto kind = std::ranges::find(kinds_, measurement.types, &ProblemKey::types);
     const std::size_t place = members_.size();
     members_.push_back({index, static_cast<std::size_t>(kind - kinds_.begin())});
     if (kind == kinds_.end()) kinds_.push_back({.types = measurement.types});
@@ -36,9 +40,9 @@ class Rivals {
   }
 
   /// Those most like the call: types that are known to be equal count first, then shared words.
-  std::vector<std::size_t> best_for(const Problem& call) const {
+  std::vector<std::size_t> best_for(const ProblemKey& call) const {
     std::vector<std::optional<std::size_t>> equal_types;
-    for (const Problem& kind : kinds_) equal_types.push_back(count_equal_types(kind, call));
+    for (const ProblemKey& kind : kinds_) equal_types.push_back(count_equal_types(kind, call));
     std::vector<std::size_t> shared_words(members_.size());
     for (const std::string_view word : words(call.variant)) {
       const auto found = holders_.find(word);
@@ -65,7 +69,7 @@ class Rivals {
   };
 
   /// Nothing if some conflict.
-  static std::optional<std::size_t> count_equal_types(const Problem& a, const Problem& b) {
+  static std::optional<std::size_t> count_equal_types(const ProblemKey& a, const ProblemKey& b) {
     if (types_conflict(a, b)) return std::nullopt;
     std::size_t count = 0;
     for (std::size_t i = 0; i < a.types.size(); ++i) {
@@ -75,12 +79,13 @@ class Rivals {
   }
 
   std::vector<Member> members_;
-  std::vector<Problem> kinds_;  // the distinct sets of types
+  std::vector<ProblemKey> kinds_;  // the distinct sets of types
   std::unordered_map<std::string_view, std::vector<std::size_t>> holders_;  // of each word
 };
 
-bool have_mixed_types(const std::vector<std::size_t>& chosen, const std::vector<Problem>& calls) {
-  Problem known;
+bool have_mixed_types(const std::vector<std::size_t>& chosen,
+                      const std::vector<ProblemKey>& calls) {
+  ProblemKey known;
   for (const std::size_t call : chosen) {
     if (types_conflict(known, calls[call])) return true;
     for (std::size_t i = 0; i < known.types.size(); ++i) {
@@ -92,8 +97,9 @@ bool have_mixed_types(const std::vector<std::size_t>& chosen, const std::vector<
 
 }  // namespace
 
-Assignment assign(const std::vector<Problem>& measurements, const std::vector<Problem>& calls) {
-  std::unordered_map<std::string_view, Rivals> by_key;
+Assignment assign(const std::vector<ProblemKey>& measurements,
+                  const std::vector<ProblemKey>& calls) {
+  std::unordered_map<std::string_view, Candidates> by_key;
   for (std::size_t i = 0; i < measurements.size(); ++i)
     by_key[measurements[i].key].add(i, measurements[i]);
 

@@ -9,7 +9,7 @@
 
 namespace perfhost::matching {
 
-struct Problem {
+struct ProblemKey {
   std::string key;                   ///< must be equal
   std::array<std::string, 4> types;  ///< must be equal where both sides know them
   std::string variant;               ///< words; the more are shared, the better the match
@@ -27,6 +27,7 @@ struct Assignment {
 };
 
 /// Each call goes to at most one measurement, so none is counted twice.
-Assignment assign(const std::vector<Problem>& measurements, const std::vector<Problem>& calls);
+Assignment assign(const std::vector<ProblemKey>& measurements,
+                  const std::vector<ProblemKey>& calls);
 
 }  // namespace perfhost::matching

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <perfhost/transform.hpp>
@@ -50,7 +51,7 @@ class Side {
           in.source && in.line ? fmt::format(" at {}:{}", *in.source, *in.line) : "";
       if (in.source && records_.empty()) sources_ = first_source_ = printable(*in.source);
       if (in.source && printable(*in.source) != first_source_)
-        sources_ = first_source_ + " and others";
+        sources_ = fmt::format("{} and others", first_source_);
       records_.push_back({batches_.size(), row++, in.calls.value_or(0), printable(key + place)});
       problems_.push_back(
           {std::move(key),
@@ -62,7 +63,7 @@ class Side {
 
   /// For messages: the source of the first record, and whether there are others.
   const std::string& sources() const { return sources_; }
-  const std::vector<Problem>& problems() const { return problems_; }
+  const std::vector<ProblemKey>& problems() const { return problems_; }
   const std::string& label(std::size_t record) const { return records_[record].label; }
 
   Value value(std::size_t record, std::size_t column) const {
@@ -73,7 +74,7 @@ class Side {
     std::int64_t sum = 0;
     for (const std::size_t record : records) {
       if (__builtin_add_overflow(sum, records_[record].calls, &sum)) {
-        throw Error("the calls of " + label(record) + " add up to more than 64 bits hold");
+        throw Error(fmt::format("the calls of {} add up to more than 64 bits hold", label(record)));
       }
     }
     return sum;
@@ -92,7 +93,7 @@ class Side {
   std::string sources_ = "the results";
   std::vector<Batch> batches_;
   std::vector<Record> records_;
-  std::vector<Problem> problems_;
+  std::vector<ProblemKey> problems_;
 };
 
 const Binder& with_two_inputs(const Binder& binder) {

@@ -1,6 +1,7 @@
 #include "kernels.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -15,12 +16,12 @@ namespace perfhost::roofline {
 namespace {
 
 struct Work {
-  Place place;
+  Platform platform;
   std::optional<std::string_view> event, shape, dtype;
   std::optional<double> flops, bytes;
 
   void declare(auto& column) {
-    place.declare(column);
+    platform.declare(column);
     column("event", event, if_present);
     column("shape", shape, if_present);
     column("dtype", dtype, if_present);
@@ -52,7 +53,7 @@ class KernelRater {
       }
       return std::nullopt;
     }
-    const Roof& roof = roof_of(work.place);
+    const Roof& roof = roof_of(work.platform);
     Ideal ideal{.peak_gflops = peak_of(roof, work),
                 .peak_gbps = roof.peak_gbps,
                 .device_isa = roof.wider_isa};
@@ -71,9 +72,9 @@ class KernelRater {
   }
 
  private:
-  const Roof& roof_of(const Place& place) {
-    const auto [entry, is_new] = roofs_.try_emplace(place);
-    if (is_new) entry->second = settle_roof(place, options_, machines_, reporter_);
+  const Roof& roof_of(const Platform& platform) {
+    const auto [entry, is_new] = roofs_.try_emplace(platform);
+    if (is_new) entry->second = settle_roof(platform, options_, machines_, reporter_);
     return entry->second;
   }
 
@@ -87,7 +88,8 @@ class KernelRater {
     if (matters && explained_.emplace(&roof, work.dtype).second) {
       const std::string lack = fmt::format("{} has no {} rate", roof.name, printable(wanted));
       if (!peak) {
-        reporter_.warn(lack + ", so such kernels are not rated; give --device a file with one");
+        reporter_.warn(
+            fmt::format("{}, so such kernels are not rated; give --device a file with one", lack));
       } else if (!work.dtype) {
         reporter_.note("assuming f32 where the log gives no data type");
       } else if (used != wanted) {
@@ -100,7 +102,7 @@ class KernelRater {
   const Options& options_;
   const Machines& machines_;
   const Reporter& reporter_;
-  std::map<Place, Roof> roofs_;
+  std::map<Platform, Roof> roofs_;
   bool met_shapeless_ = false;
   std::set<std::pair<const Roof*, std::optional<std::string_view>>> explained_;
 };

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/transform.hpp>
 
@@ -30,9 +31,9 @@ const Options& checked(const Options& options, const Binder& binder) {
                  "frequency_ghz");
   }
   if (options.isa && devices::find_isa(*options.isa) == nullptr) {
-    binder.error(
-        "unknown ISA " + in_quotes(*options.isa) + "; the known ones are " + devices::known_isas(),
-        "isa");
+    binder.error(fmt::format("unknown ISA {}; the known ones are {}", in_quotes(*options.isa),
+                             devices::known_isas()),
+                 "isa");
   }
   if (options.save_device && !devices::names_this_machine(options.device.value_or(""))) {
     binder.error("only a measurement can be saved; add --device this-machine", "save_device");

@@ -1,6 +1,7 @@
 #include "roof.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -36,9 +37,9 @@ std::vector<Unit> limited_to(const Isa& isa, std::vector<Unit> units) {
 
 class RoofSettler {
  public:
-  RoofSettler(const Place& place, const Options& options, const Machines& machines,
+  RoofSettler(const Platform& platform, const Options& options, const Machines& machines,
               const Reporter& reporter)
-      : place_(place), options_(options), machines_(machines), reporter_(reporter) {}
+      : platform_(platform), options_(options), machines_(machines), reporter_(reporter) {}
 
   Roof settle() {
     choose_device();
@@ -67,22 +68,23 @@ class RoofSettler {
     device_ = machines_.named();
     if (device_ != nullptr) {
       is_cpu_ = device_->engine == "cpu";
-      if (place_.engine && place_.engine != device_->engine) {
+      if (platform_.engine && platform_.engine != device_->engine) {
         reporter_.warn(fmt::format("records that ran on a {} are rated against {}, which is a {}",
-                                   printable(*place_.engine), printable(device_->name),
+                                   printable(*platform_.engine), printable(device_->name),
                                    device_->engine));
       }
       return;
     }
-    is_cpu_ = place_.engine ? place_.engine == "cpu" : (options_.isa || logged_isa() != nullptr);
-    if (is_cpu_ || !place_.device_name) return;
-    device_ = machines_.called(std::string(*place_.device_name));
+    is_cpu_ =
+        platform_.engine ? platform_.engine == "cpu" : (options_.isa || logged_isa() != nullptr);
+    if (is_cpu_ || !platform_.device_name) return;
+    device_ = machines_.called(std::string(*platform_.device_name));
     if (device_ == nullptr) return;
     from_log_.push_back(
-        fmt::format("{} (--device) for {}", device_->name, in_quotes(*place_.device_name)));
+        fmt::format("{} (--device) for {}", device_->name, in_quotes(*platform_.device_name)));
   }
 
-  const Isa* logged_isa() const { return find_isa(place_.isa.value_or("")); }
+  const Isa* logged_isa() const { return find_isa(platform_.isa.value_or("")); }
   const Device* probe() const { return is_cpu_ ? machines_.probed() : nullptr; }
 
   std::string_view wider_isa() const {
@@ -110,8 +112,8 @@ class RoofSettler {
       return {isa->unit()};
     }
     // This machine says nothing about an ISA that the log names and we do not know.
-    if (const Device* const machine = place_.isa ? nullptr : probe()) {
-      from_probe_.push_back(machine->isa + " (--isa)");
+    if (const Device* const machine = platform_.isa ? nullptr : probe()) {
+      from_probe_.push_back(fmt::format("{} (--isa)", machine->isa));
       return machine->units;
     }
     missing_.emplace_back("--isa");
@@ -119,10 +121,10 @@ class RoofSettler {
   }
 
   std::optional<double> settle_cores() {
-    if (options_.cores || !is_cpu_ || place_.threads.value_or(0) < 1) {
+    if (options_.cores || !is_cpu_ || platform_.threads.value_or(0) < 1) {
       return settle_figure(cores_figure, [](const Device& device) { return device.cores; });
     }
-    auto cores = static_cast<double>(*place_.threads);
+    auto cores = static_cast<double>(*platform_.threads);
     if (device_ != nullptr) cores = std::min(cores, device_->cores.value_or(cores));
     from_log_.push_back(describe(cores_figure, cores));
     return cores;
@@ -162,10 +164,11 @@ class RoofSettler {
       reporter_.note(fmt::format("about {}: {}", roof.name, printable(device_->doubt)));
     }
     if (device_ == nullptr && !is_cpu_) {
-      const std::string why = place_.device_name
-                                  ? "no shipped device is called " + in_quotes(*place_.device_name)
-                                  : "the log does not name its device";
-      reporter_.warn(why + ", so there is no peak to rate against; give --device", "no device");
+      const std::string why = platform_.device_name ? fmt::format("no shipped device is called {}",
+                                                                  in_quotes(*platform_.device_name))
+                                                    : "the log does not name its device";
+      reporter_.warn(fmt::format("{}, so there is no peak to rate against; give --device", why),
+                     "no device");
     } else if (!missing_.empty()) {
       const char* const lacked = roof.units.empty() ? "compute peak, so products are not rated"
                                                     : "bandwidth, so only arithmetic is rated";
@@ -174,7 +177,7 @@ class RoofSettler {
     }
   }
 
-  const Place& place_;
+  const Platform& platform_;
   const Options& options_;
   const Machines& machines_;
   const Reporter& reporter_;
@@ -197,9 +200,9 @@ std::optional<double> Roof::peak_gflops(std::string_view dtype) const {
   return fastest;
 }
 
-Roof settle_roof(const Place& place, const Options& options, const Machines& machines,
+Roof settle_roof(const Platform& platform, const Options& options, const Machines& machines,
                  const Reporter& reporter) {
-  return RoofSettler(place, options, machines, reporter).settle();
+  return RoofSettler(platform, options, machines, reporter).settle();
 }
 
 }  // namespace perfhost::roofline

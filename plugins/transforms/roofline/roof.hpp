@@ -15,11 +15,11 @@
 namespace perfhost::roofline {
 
 /// What a record says about where it ran.
-struct Place {
+struct Platform {
   std::optional<std::string_view> engine, isa, device_name;
   std::optional<std::int64_t> threads;
 
-  auto operator<=>(const Place&) const = default;
+  auto operator<=>(const Platform&) const = default;
 
   void declare(auto& column) {
     column("engine", engine, if_present);
@@ -42,7 +42,7 @@ struct Roof {
 };
 
 /// Reports what it assumed and what it lacks.
-Roof settle_roof(const Place& place, const Options& options, const Machines& machines,
+Roof settle_roof(const Platform& platform, const Options& options, const Machines& machines,
                  const Reporter& reporter);
 
 }  // namespace perfhost::roofline

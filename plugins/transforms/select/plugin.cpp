@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/transform.hpp>
 
@@ -56,8 +58,8 @@ class Selection {
       entry = renaming.value;
     }
     if (!new_prefix.ends_with('*')) {
-      throw OptionError("columns",
-                        in_quotes(new_prefix) + " renames several columns, so it must end with *");
+      throw OptionError("columns", fmt::format("{} renames several columns, so it must end with *",
+                                               in_quotes(new_prefix)));
     }
     new_prefix.pop_back();
     entry.remove_suffix(1);
@@ -74,7 +76,8 @@ class Selection {
     if (namesake == chosen_.end()) {
       chosen_.push_back(column);
     } else if (namesake->column != column.column) {
-      throw OptionError("columns", "two columns would be named " + in_quotes(column.name));
+      throw OptionError("columns",
+                        fmt::format("two columns would be named {}", in_quotes(column.name)));
     }
   }
 

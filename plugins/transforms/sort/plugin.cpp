@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <perfhost/transform.hpp>
@@ -10,7 +12,7 @@
 namespace perfhost {
 namespace {
 
-using relational::Place;
+using relational::RowLocation;
 
 struct SortKey {
   std::size_t column;
@@ -20,7 +22,7 @@ struct SortKey {
 /// A record that is held.
 struct Entry {
   relational::KeyId part;  // its values of `within`
-  Place place;
+  RowLocation place;
   std::uint64_t prefix;  // of the first key; settles most comparisons without a look at the record
 };
 
@@ -67,7 +69,7 @@ Without a limit all records are held in memory. With one, memory is bounded by t
     }
     if (options.limit) {
       if (*options.limit < 0) {
-        throw OptionError("limit", std::to_string(*options.limit) + " is no limit; give 0 or more");
+        throw OptionError("limit", fmt::format("{} is no limit; give 0 or more", *options.limit));
       }
       limit_ = static_cast<std::size_t>(*options.limit);
     }
@@ -113,11 +115,11 @@ Without a limit all records are held in memory. With one, memory is bounded by t
   }
 
  private:
-  Value value_at(Place place, std::size_t column) const {
+  Value value_at(RowLocation place, std::size_t column) const {
     return batches_[place.batch][column].value(place.row);
   }
 
-  Entry entry_for(relational::KeyId part, Place place) const {
+  Entry entry_for(relational::KeyId part, RowLocation place) const {
     const Value first = keys_.empty() ? Value() : value_at(place, keys_[0].column);
     if (first.is_null()) return {part, place, ~std::uint64_t{0}};
     return {part, place, keys_[0].descends ? ~prefix_of(first) : prefix_of(first)};
@@ -180,7 +182,7 @@ Without a limit all records are held in memory. With one, memory is bounded by t
 
   /// Column by column, since one may fit in the processor's cache where all do not.
   std::vector<Batch> copies_of(std::span<const Entry> entries) const {
-    std::vector<Place> places(entries.size());
+    std::vector<RowLocation> places(entries.size());
     std::ranges::transform(entries, places.begin(), &Entry::place);
     std::vector<Batch> copies;
     for (std::size_t first = 0; first < places.size(); first += rows_per_batch) {

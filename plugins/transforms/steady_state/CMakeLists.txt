@@ -1,3 +1,3 @@
 perfhost_add_plugin(steady_state
   SOURCES alphabet.cpp labelling.cpp part.cpp plugin.cpp repeats.cpp schedule.cpp
-  LINK fmt::fmt common::present common::profile common::model common::timeline common::base)
+  LINK common::present common::profile common::model common::timeline common::base)

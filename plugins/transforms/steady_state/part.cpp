@@ -1,6 +1,7 @@
 #include "part.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -47,9 +48,10 @@ void Part::settle(const Options& options, const Reporter& reporter) {
   is_numbered_ = !has_iterations() && (is_table || options.if_none == "number");
   if (!has_iterations()) return;
 
-  // Calls that fit no count were all dealt to the first iteration, so there is none to drop.
-  const bool are_told_apart = std::any_of(schedule_.places.begin(), schedule_.places.end(),
-                                          [](const Place& place) { return place.iteration > 1; });
+  // Calls that fit no count were all put in the first iteration, so there is none to drop.
+  const bool are_told_apart =
+      std::any_of(schedule_.places.begin(), schedule_.places.end(),
+                  [](const Position& place) { return place.iteration > 1; });
   warmup_ = options.warmup.value_or(schedule_.iterations >= 3 && are_told_apart ? 1 : 0);
   if (warmup_ > 0 && (warmup_ >= schedule_.iterations || !are_told_apart)) {
     throw Error(fmt::format("{} has {}, so warmup = {} leaves none; lower it", name,
@@ -102,8 +104,9 @@ std::string Part::summary(const Options& options) const {
                     counted(records, "record")));
   } else {
     const auto records_of = [&](std::int32_t iteration, const char* noun) {
-      const auto count = std::count_if(schedule_.places.begin(), schedule_.places.end(),
-                                       [&](const Place& at) { return at.iteration == iteration; });
+      const auto count =
+          std::count_if(schedule_.places.begin(), schedule_.places.end(),
+                        [&](const Position& at) { return at.iteration == iteration; });
       return count > 0 ? counted(count, noun) : "";
     };
     clauses.push_back(fmt::format("{} of {}{}", counted(schedule_.iterations, "iteration"),
@@ -113,16 +116,16 @@ std::string Part::summary(const Options& options) const {
       clauses.back() += " (if that is one of a model's identical blocks, set iterations)";
     }
     const std::string others =
-        join_nonempty({records_of(Place::setup, "set-up record"),
+        join_nonempty({records_of(Position::setup, "set-up record"),
                        warmup_ > 0 ? counted(warmup_, "warm-up iteration") : "",
-                       records_of(Place::stray, "stray record")},
+                       records_of(Position::stray, "stray record")},
                       ", ");
-    if (!others.empty()) clauses.push_back("set aside " + others);
+    if (!others.empty()) clauses.push_back(fmt::format("set aside {}", others));
   }
   if (const auto coverage = coverage_pct()) {
     clauses.push_back(fmt::format("the records cover {:.0f}% of the wall time", *coverage));
   }
-  return name + ": " + join_nonempty(clauses, "; ");
+  return fmt::format("{}: {}", name, join_nonempty(clauses, "; "));
 }
 
 }  // namespace perfhost::steady

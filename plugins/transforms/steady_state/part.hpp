@@ -61,14 +61,14 @@ class Part {
 
   bool has_iterations() const { return schedule_.iterations > 0; }
   /// Past the last call, the place of a stray.
-  Place place(std::size_t call) const {
+  Position place(std::size_t call) const {
     if (call < schedule_.places.size()) return schedule_.places[call];
-    return {Place::stray, is_numbered_ ? static_cast<std::int32_t>(call + 1) : 0};
+    return {Position::stray, is_numbered_ ? static_cast<std::int32_t>(call + 1) : 0};
   }
-  Phase phase(const Place& place) const {
+  Phase phase(const Position& place) const {
     if (place.iteration > warmup_ || !has_iterations()) return Phase::steady;
-    if (place.iteration == Place::setup) return Phase::setup;
-    return place.iteration == Place::stray ? Phase::stray : Phase::warmup;
+    if (place.iteration == Position::setup) return Phase::setup;
+    return place.iteration == Position::stray ? Phase::stray : Phase::warmup;
   }
 
   std::optional<std::int64_t> steady_iterations() const;

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <perfhost/transform.hpp>
 
 #include "common/base/interner.hpp"
@@ -19,9 +21,10 @@ explain little of the log, it says so and keeps every record as `steady`, with a
 
 A model that is nothing but identical blocks looks like many runs of one block: set `iterations`.
 
-Where the parser knows the number of iterations, calls are dealt out by that number. In a table,
-whose records stand for several calls each, `position` is the row's place and nothing is dropped.
-Creations and notes take the phase and iteration of the next execution.
+Where the parser knows the number of iterations, there is no search: with 5 iterations and 10 calls
+of a kernel, each iteration gets 2. In a table, whose records stand for several calls each,
+`position` is the row's place and nothing is dropped. Creations and notes take the phase and
+iteration of the next execution.
 
 It holds its input until the end, so put it right after the parser.)"};
 
@@ -93,7 +96,7 @@ It holds its input until the end, so put it right after the parser.)"};
   }
 
  private:
-  static constexpr std::size_t most_summaries = 8;
+  static constexpr std::size_t max_summaries = 8;
 
   struct Facts : KernelFacts {
     std::string source, scope, event = "exec", span_kind;
@@ -168,7 +171,7 @@ It holds its input until the end, so put it right after the parser.)"};
     std::vector<std::size_t> next_call(parts_.size());
     for (const Batch& batch : batches_) {
       const auto spans = spans_.rows(batch);
-      walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Place& place) {
+      walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Position& place) {
         Part& part = parts_[kernels_[identity].part];
         if (!kernels_[identity].is_exec || part.is_table) return;
         if (const auto span = spans[row])
@@ -181,12 +184,12 @@ It holds its input until the end, so put it right after the parser.)"};
   void report() const {
     std::size_t told = 0;
     for (const Part& part : parts_) {
-      if (!part.calls.sequence.empty() && ++told <= most_summaries) {
+      if (!part.calls.sequence.empty() && ++told <= max_summaries) {
         stage_.note(part.summary(options_));
       }
     }
-    if (told > most_summaries) {
-      stage_.note(std::to_string(told - most_summaries) + " more sources or scopes are not listed");
+    if (told > max_summaries) {
+      stage_.note(fmt::format("{} more sources or scopes are not listed", told - max_summaries));
     }
   }
 
@@ -210,7 +213,7 @@ It holds its input until the end, so put it right after the parser.)"};
     Labelling labelling(batch);
     ColumnBuilder iterations(Type::integer);
     iterations.reserve(batch.rows());
-    walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Place& place) {
+    walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Position& place) {
       const Known& kernel = kernels_[identity];
       const Phase phase = parts_[kernel.part].phase(place);
       if (phase != Phase::steady && !keep_all) return;

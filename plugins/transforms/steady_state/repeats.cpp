@@ -25,7 +25,7 @@ Borders borders_of(const auto& first, std::size_t size) {
 }
 
 // The longest prefix that is a run; an empty one if there is none.
-Run leading_run(const auto& first, std::size_t size) {
+Repetition leading_run(const auto& first, std::size_t size) {
   const Borders borders = borders_of(first, size);
   for (std::size_t length = size; length >= 2; --length) {
     const std::size_t period = length - borders[length - 1];
@@ -34,10 +34,10 @@ Run leading_run(const auto& first, std::size_t size) {
   return {};
 }
 
-Run run_through(Symbols symbols, std::size_t end) {
-  const Run reversed = leading_run(symbols.first(end).rbegin(), end);
+Repetition run_through(Symbols symbols, std::size_t end) {
+  const Repetition reversed = leading_run(symbols.first(end).rbegin(), end);
   if (reversed.length() == 0) return {};
-  Run run{end - reversed.length(), end, reversed.period};
+  Repetition run{end - reversed.length(), end, reversed.period};
   while (run.end < symbols.size() && symbols[run.end] == symbols[run.end - run.period]) ++run.end;
   return run;
 }
@@ -56,11 +56,11 @@ class Marker {
     }
   }
 
-  std::vector<Place> finish() {
+  std::vector<Position> finish() {
     bool started = false;
-    for (Place& place : places_) {
+    for (Position& place : places_) {
       started = started || place.position > 0;
-      if (started && place.position == 0) place.iteration = Place::stray;
+      if (started && place.position == 0) place.iteration = Position::stray;
     }
     return std::move(places_);
   }
@@ -87,32 +87,33 @@ class Marker {
       ++iterations_;
       return at + 1;
     }
-    std::fill(places_.data() + begin, places_.data() + end, Place{});
+    std::fill(places_.data() + begin, places_.data() + end, Position{});
     return std::nullopt;
   }
 
   Symbols symbols_;
   Symbols pattern_;
   Borders borders_;
-  std::vector<Place> places_;
+  std::vector<Position> places_;
   std::int32_t iterations_ = 0;
 };
 
 }  // namespace
 
-std::optional<Run> longest_run(Symbols symbols) {
-  Run best;
+std::optional<Repetition> longest_repetition(Symbols symbols) {
+  Repetition best;
   for (const std::size_t percent : {100, 95, 90, 75, 50, 25, 0}) {
     const std::size_t to_beat = best.length() * 3 / 2;
     if (to_beat >= symbols.size()) break;
-    const Run run = percent > 0 ? run_through(symbols, symbols.size() * percent / 100)
-                                : leading_run(symbols.begin(), symbols.size());
+    const Repetition run = percent > 0 ? run_through(symbols, symbols.size() * percent / 100)
+                                       : leading_run(symbols.begin(), symbols.size());
     if (run.length() > to_beat) best = run;
   }
   return best.length() > 0 ? std::optional(best) : std::nullopt;
 }
 
-std::size_t first_boundary(Symbols symbols, const Run& run, const std::vector<bool>& is_landmark) {
+std::size_t first_boundary(Symbols symbols, const Repetition& run,
+                           const std::vector<bool>& is_landmark) {
   const std::size_t period = run.period;
   const std::size_t end_offset = run.length() % period;
   if (end_offset == 0 && run.end == symbols.size()) return run.begin;
@@ -146,7 +147,7 @@ std::size_t first_boundary(Symbols symbols, const Run& run, const std::vector<bo
   return run.begin + (has_setup && end_fits ? end_offset : back(lead));
 }
 
-std::vector<Place> mark_iterations(Symbols symbols, std::size_t boundary, std::size_t period) {
+std::vector<Position> mark_iterations(Symbols symbols, std::size_t boundary, std::size_t period) {
   Marker marker(symbols, symbols.subspan(boundary, period));
   marker.mark_range(0, boundary);
   marker.mark_range(boundary, symbols.size());

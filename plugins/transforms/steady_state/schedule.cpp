@@ -34,7 +34,7 @@ std::optional<Schedule> schedule_at(const Calls& calls, const Alphabet& alphabet
   std::vector<std::int32_t> spelled;
   if (detail != Detail::exact) spelled = spell(calls, alphabet);
   const Symbols symbols = detail == Detail::exact ? calls.sequence : spelled;
-  const auto run = longest_run(symbols);
+  const auto run = longest_repetition(symbols);
   if (!run) return std::nullopt;
 
   std::vector<bool> is_landmark(calls.kernels.size());
@@ -48,7 +48,7 @@ std::optional<Schedule> schedule_at(const Calls& calls, const Alphabet& alphabet
       .places = mark_iterations(symbols, first_boundary(symbols, *run, is_landmark), run->period),
       .period = static_cast<std::int64_t>(run->period),
       .shapes_vary = detail != Detail::exact};
-  for (const Place& place : schedule.places) {
+  for (const Position& place : schedule.places) {
     schedule.iterations = std::max<std::int64_t>(schedule.iterations, place.iteration);
   }
   return schedule;
@@ -82,7 +82,7 @@ bool is_convincing(const Schedule& schedule, const Calls& calls, const Alphabet&
 bool is_plausible(const Schedule& schedule) {
   const auto& places = schedule.places;
   const auto after_last = std::find_if(places.rbegin(), places.rend(),
-                                       [](const Place& place) { return place.position > 0; }) -
+                                       [](const Position& place) { return place.position > 0; }) -
                           places.rbegin();
   return covered_share(schedule) > 0.5 && schedule.iterations >= 3 && schedule.period >= 2 &&
          after_last < schedule.period + (std::ssize(places) / 50);
@@ -129,7 +129,7 @@ Schedule regroup(Schedule found, std::int64_t count) {
   const std::int64_t iterations = std::min(count, found.iterations / blocks);
   const std::int64_t left_over = found.iterations - (iterations * blocks);
   bool started = false;
-  for (Place& place : found.places) {
+  for (Position& place : found.places) {
     const std::int64_t block = place.iteration - 1 - left_over;
     started = started || block >= 0;
     if (!started) place = {};

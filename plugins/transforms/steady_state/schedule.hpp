@@ -16,7 +16,7 @@ struct Calls {
 };
 
 struct Schedule {
-  std::vector<Place> places;  ///< one for each call
+  std::vector<Position> places;  ///< one for each call
   std::int64_t iterations = 0;
   std::int64_t period = 0;
   bool shapes_vary = false;

@@ -1,3 +1,3 @@
 perfhost_add_plugin(tensile_eff
   SOURCES gpu.cpp plugin.cpp tiles.cpp
-  LINK fmt::fmt common::devices common::base)
+  LINK common::devices common::base)

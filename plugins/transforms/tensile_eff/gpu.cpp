@@ -1,6 +1,7 @@
 #include "gpu.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <perfhost/model/data_types.hpp>
 
@@ -21,7 +22,7 @@ devices::Device find_gpu(const std::string& name, const devices::Catalog& catalo
     };
     if (is_meant(device.name) || std::ranges::any_of(device.aliases, is_meant)) return device;
     append_item(known, ", ", device.name);
-    if (!device.aliases.empty()) known += " (" + device.aliases.front() + ')';
+    if (!device.aliases.empty()) known += fmt::format(" ({})", device.aliases.front());
   }
   throw OptionError("gpu", fmt::format("unknown GPU {}; give a device file, or one of: {}",
                                        in_quotes(name), known));
@@ -52,7 +53,8 @@ std::optional<Gpu> Gpu::from(const GpuOptions& given, const Binder& binder) {
   GpuOptions options = given;
   if (!options.compute_units) options.compute_units = device.cores;
   if (!options.compute_units) {
-    throw OptionError("gpu", in_quotes(name) + " has no number of cores; set compute_units");
+    throw OptionError("gpu",
+                      fmt::format("{} has no number of cores; set compute_units", in_quotes(name)));
   }
   if (!options.frequency_mhz && device.frequency_ghz) {
     options.frequency_mhz = *device.frequency_ghz * 1000;

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <perfhost/transform.hpp>
 
 #include "gpu.hpp"
@@ -184,7 +186,8 @@ struct TensileEff {
         return rate_on(*gpu, speed, reporter);
       });
     } else if (gpu && (options.data_size || !find_column(binder.schema(), "peak_gflops"))) {
-      throw OptionError("gpu", in_quotes(*options.gpu) + " has no one clock; set frequency_mhz");
+      throw OptionError(
+          "gpu", fmt::format("{} has no one clock; set frequency_mhz", in_quotes(*options.gpu)));
     } else {
       binder.map<SpeedAndPeak, Efficiency>(rate_against_peak);
     }

@@ -97,7 +97,7 @@ class ColumnBuilder {
   void append_real(double value) { store(data_.reals, value); }
   /// Bytes that are not UTF-8 are read as Latin-1.
   [[gnu::noinline, gnu::flatten]] void append_text(std::string_view value) {
-    if (data_.characters.size() + value.size() > most_characters) refuse_text();
+    if (data_.characters.size() + value.size() > max_characters) refuse_text();
     store(data_.offsets, static_cast<std::int32_t>(data_.characters.size()));
     data_.characters += value;
   }
@@ -133,7 +133,7 @@ class ColumnBuilder {
 
  private:
   // Offsets have 32 bits, and mending may double the text.
-  static constexpr std::size_t most_characters = std::numeric_limits<std::int32_t>::max() / 2;
+  static constexpr std::size_t max_characters = std::numeric_limits<std::int32_t>::max() / 2;
 
   struct Data {
     std::vector<std::uint8_t> validity;  // empty until the first null; unused bits are set

@@ -45,7 +45,7 @@ class Undecorator {
     if (decorated <= plain || (may_be_own_text && trial.origin_.empty())) return std::nullopt;
     if (trial.has_met_others_ && contains(head, " | ") && !contains(head, "{")) return std::nullopt;
     // What only some lines have beyond that is the text of their first cell.
-    return Undecorator({trial.rules_.has_hosts, trial.fewest_prefixes_});
+    return Undecorator({trial.rules_.has_hosts, trial.min_prefixes_});
   }
 
   /// The lines that end in `piece`.
@@ -91,7 +91,7 @@ class Undecorator {
       const Origin origin = pieces.strip(piece, rules_);
       is_partial_ = origin.is_partial;
       if (origin.prefixes > 0 || !is_prose(piece))
-        fewest_prefixes_ = std::min(fewest_prefixes_, origin.prefixes);
+        min_prefixes_ = std::min(min_prefixes_, origin.prefixes);
       if (origin_.empty() && !is_prose(piece)) origin_ = origin.name;
       if (origin.name.empty() || origin_.empty() || origin.name == origin_) {
         text += piece;
@@ -103,7 +103,7 @@ class Undecorator {
   }
 
   PrefixRules rules_;
-  int fewest_prefixes_ = rules_.most_prefixes;
+  int min_prefixes_ = rules_.most_prefixes;
   bool has_met_others_ = false;
   bool is_partial_ = false;  // the last line
   std::string origin_;

@@ -122,13 +122,13 @@ class LineCutter {
 };
 
 inline bool names_hosts_here(std::string_view head) {
-  constexpr std::size_t most_lines = 1000;
+  constexpr std::size_t max_lines = 1000;
   constexpr std::size_t prefix_bytes = 112;  // enough for a clock and a host
   LineCutter lines(head.substr(0, std::size_t{64} << 10U));
   std::set<std::string, std::less<>> hosts;
   std::size_t seen = 0;
   std::size_t named = 0;
-  for (std::string_view line; seen < most_lines && lines.next(line);) {
+  for (std::string_view line; seen < max_lines && lines.next(line);) {
     if (trim(line).empty() || lines.is_later_piece()) continue;
     Tag host;
     const bool may_name_one = line.ends_with(':') || contains(line.substr(0, prefix_bytes), ": ");

@@ -75,7 +75,7 @@ class Records : public Reporter {
   /// A line that is not of this format: the program's own output.
   void foreign(std::string_view line) {
     skip(trim(line).empty() ? "blank" : "other output");
-    if (foreign_.size() < most_foreign_bytes) foreign_.append(line.substr(0, 4096)) += '\n';
+    if (foreign_.size() < max_foreign_bytes) foreign_.append(line.substr(0, 4096)) += '\n';
   }
 
   /// A record that cannot be read, at `line` or else at the line being read. Throwing Malformed
@@ -105,7 +105,7 @@ class Records : public Reporter {
     keys_.push_back(slot.key);
     calls_.add(call);
     if (has_extras_) extras_.end_row();
-    if (keys_.size() == most_rows) [[unlikely]]
+    if (keys_.size() == max_rows) [[unlikely]]
       flush_batch();
   }
 
@@ -131,8 +131,8 @@ class Records : public Reporter {
   }
 
  private:
-  static constexpr std::size_t most_rows = 262144;
-  static constexpr std::size_t most_foreign_bytes = 65536;
+  static constexpr std::size_t max_rows = 262144;
+  static constexpr std::size_t max_foreign_bytes = 65536;
 
   [[gnu::noinline, gnu::flatten]] void add_kernel(const KernelRow& kernel, KernelSlot& slot) {
     slot = {batch_, static_cast<std::int32_t>(kernels_.rows())};

@@ -111,7 +111,7 @@ class SerialWorker {
   static int score(std::string_view head) {
     if constexpr (!ReadsLines<Parser> && !KeepsPrefixes<Parser>) {
       if (Undecorator::if_needed(head)) {
-        return Parser::score(undecorated(head.substr(0, most_undecorated_head)));
+        return Parser::score(undecorated(head.substr(0, max_undecorated_head)));
       }
     }
     return Parser::score(head);
@@ -168,9 +168,9 @@ class SerialWorker {
   }
 
  private:
-  static constexpr std::size_t most_origins = 65536;
-  static constexpr std::size_t most_joined_bytes = std::size_t{64} << 20U;
-  static constexpr std::size_t most_undecorated_head = std::size_t{1} << 20U;
+  static constexpr std::size_t max_origins = 65536;
+  static constexpr std::size_t max_joined_bytes = std::size_t{64} << 20U;
+  static constexpr std::size_t max_undecorated_head = std::size_t{1} << 20U;
 
   struct Session {
     Session(std::string_view name, const SerialInstance<Parser>& instance, const Input& input)
@@ -182,7 +182,7 @@ class SerialWorker {
   };
 
   void give_line(Session& session, std::string_view line, bool is_partial) {
-    if (is_partial && session.unfinished.size() < most_joined_bytes) {
+    if (is_partial && session.unfinished.size() < max_joined_bytes) {
       session.unfinished += line;
       records_.skip("continued");
       return;
@@ -201,7 +201,7 @@ class SerialWorker {
     if (current_ != nullptr && current_->origin == origin) return *current_;
     Session*& session = by_origin_[std::string(origin)];
     if (session == nullptr) {
-      if (sessions_.size() == most_origins) {
+      if (sessions_.size() == max_origins) {
         throw Error("line prefixes name over 65536 ranks; remove the prefixes or split the log");
       }
       const Input input{input_, instance_.input_names[input_]};

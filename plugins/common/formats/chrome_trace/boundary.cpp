@@ -37,7 +37,7 @@ std::size_t string_end(std::string_view text, std::size_t at) {
 }  // namespace
 
 std::optional<std::size_t> guess_size(std::string_view text) {
-  text = text.substr(0, 2 * most_depth);
+  text = text.substr(0, 2 * max_depth);
   for (std::size_t at = 1; (at = text.find('}', at)) != std::string_view::npos; ++at) {
     if (text[at - 1] == ']') continue;  // in a list of shapes: [{"float":[2]},{"float":[3]}]
     std::string_view rest = text.substr(at + 1);
@@ -48,8 +48,8 @@ std::optional<std::size_t> guess_size(std::string_view text) {
 
 Extent measure(std::string_view text) {
   using enum Extent::Kind;
-  text = text.substr(0, most_event_bytes);
-  std::bitset<most_depth> is_array;
+  text = text.substr(0, max_event_bytes);
+  std::bitset<max_depth> is_array;
   std::size_t depth = 0;
   char previous = ':';
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -66,7 +66,7 @@ Extent measure(std::string_view text) {
         const std::string_view key = first_key(text.substr(at));
         if (!is_array[depth - 1] || key == "ph" || key == "cat") return {broken, at};
       }
-      if (depth == most_depth) return {too_deep, at};
+      if (depth == max_depth) return {too_deep, at};
       is_array[depth++] = c == '[';
     } else if (c == '}' || c == ']') {
       if (is_array[--depth] != (c == ']')) return {broken, at};
@@ -74,7 +74,7 @@ Extent measure(std::string_view text) {
     }
     previous = c;
   }
-  return {text.size() == most_event_bytes ? too_long : unfinished, text.size()};
+  return {text.size() == max_event_bytes ? too_long : unfinished, text.size()};
 }
 
 bool starts_event(std::string_view text) {

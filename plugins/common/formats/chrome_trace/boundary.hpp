@@ -7,8 +7,8 @@
 
 namespace perfhost::trace {
 
-inline constexpr std::size_t most_event_bytes = std::size_t{16} << 20U;
-inline constexpr std::size_t most_depth = 1024;
+inline constexpr std::size_t max_event_bytes = std::size_t{16} << 20U;
+inline constexpr std::size_t max_depth = 1024;
 /// How much text starts_event() and ends_events() need to decide.
 inline constexpr std::size_t lookahead_bytes = 256;
 

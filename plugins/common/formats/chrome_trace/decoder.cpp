@@ -18,7 +18,7 @@ namespace ondemand = simdjson::ondemand;
 static_assert(Decoder::padding >= simdjson::SIMDJSON_PADDING);
 
 /// Exact for up to three decimals, as a double is not at the size that clocks reach.
-std::optional<std::int64_t> to_ns(std::string_view microseconds, std::int64_t most_us) {
+std::optional<std::int64_t> to_ns(std::string_view microseconds, std::int64_t max_us) {
   std::string_view rest = microseconds;
   std::uint64_t digits = 0;
   const auto add_digit = [&](char c) {
@@ -30,11 +30,11 @@ std::optional<std::int64_t> to_ns(std::string_view microseconds, std::int64_t mo
   std::size_t decimals = consume(rest, ".") ? consume_while(rest, add_digit).size() : 0;
   if (rest.empty() && whole > 0 && whole <= 16 && decimals <= 3) [[likely]] {
     for (; decimals < 3; ++decimals) digits *= 10;
-    if (digits > static_cast<std::uint64_t>(most_us) * 1000) return std::nullopt;
+    if (digits > static_cast<std::uint64_t>(max_us) * 1000) return std::nullopt;
     return static_cast<std::int64_t>(digits);
   }
   const std::optional<double> value = to_double(microseconds);
-  if (!value || !(std::fabs(*value) <= static_cast<double>(most_us))) return std::nullopt;
+  if (!value || !(std::fabs(*value) <= static_cast<double>(max_us))) return std::nullopt;
   const double floor = std::floor(*value);
   return (static_cast<std::int64_t>(floor) * 1000) + std::llround((*value - floor) * 1000);
 }
@@ -69,9 +69,9 @@ bool read_fields(auto&& holder, auto&& read) {
 
 }  // namespace
 
-class Decoder::Parser {
+class Decoder::Implementation {
  public:
-  explicit Parser(std::span<const std::string_view> arguments)
+  explicit Implementation(std::span<const std::string_view> arguments)
       : keys_(arguments.begin(), arguments.end()),
         asked_(arguments.size()),
         name_(static_cast<std::size_t>(std::ranges::find(keys_, "name") - keys_.begin())) {
@@ -128,7 +128,7 @@ class Decoder::Parser {
 
   bool open(std::string_view json, ondemand::document& document) {
     const auto iterate = [&](const char* data, std::size_t size) {
-      return parser_.iterate(data, size, size + padding).get(document);
+      return implementation_.iterate(data, size, size + padding).get(document);
     };
     const simdjson::error_code error = iterate(json.data(), json.size());
     if (error != simdjson::UTF8_ERROR) return error == simdjson::SUCCESS;
@@ -170,18 +170,18 @@ class Decoder::Parser {
   std::size_t name_;
   std::vector<std::string_view> values_;
   std::array<std::vector<std::size_t>, 256> starting_with_;  // the keys with each first letter
-  ondemand::parser parser_;
+  ondemand::parser implementation_;
   std::string mended_;
   bool has_escapes_ = false;
 };
 
 Decoder::Decoder(std::span<const std::string_view> arguments)
-    : parser_(std::make_unique<Parser>(arguments)) {}
+    : implementation_(std::make_unique<Implementation>(arguments)) {}
 
 Decoder::~Decoder() = default;
 
 Decoder::Verdict Decoder::decode(std::string_view json, Event& event) {
-  return parser_->decode(json, event);
+  return implementation_->decode(json, event);
 }
 
 }  // namespace perfhost::trace

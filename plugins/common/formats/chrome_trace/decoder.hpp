@@ -26,8 +26,8 @@ class Decoder {
   Verdict decode(std::string_view json, Event& event);
 
  private:
-  class Parser;
-  std::unique_ptr<Parser> parser_;
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
 };
 
 }  // namespace perfhost::trace

@@ -8,13 +8,13 @@
 namespace perfhost::trace {
 namespace {
 
-constexpr std::size_t most_key_bytes = 64;
-constexpr std::size_t most_value_bytes = 65536;
+constexpr std::size_t max_key_bytes = 64;
+constexpr std::size_t max_value_bytes = 65536;
 
 }  // namespace
 
 Envelope::Found Envelope::read(char c) {
-  if (keeping_ && value_.size() < most_value_bytes && (in_string_ || !is_space(c))) value_ += c;
+  if (keeping_ && value_.size() < max_value_bytes && (in_string_ || !is_space(c))) value_ += c;
   if (in_string_) {
     read_in_string(c);
     return Found::nothing;
@@ -39,7 +39,7 @@ void Envelope::read_in_string(char c) {
   // No string spans lines, so the harm of a stray quote ends with its line.
   in_string_ = c != '\n' && (c != '"' || escaped_);
   escaped_ = c == '\\' && !escaped_;
-  if (in_string_ && last_string_.size() < most_key_bytes) last_string_ += c;
+  if (in_string_ && last_string_.size() < max_key_bytes) last_string_ += c;
 }
 
 Envelope::Found Envelope::open(char bracket, char previous) {

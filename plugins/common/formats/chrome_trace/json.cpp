@@ -7,7 +7,7 @@
 namespace perfhost::trace {
 namespace {
 
-constexpr std::size_t most_json_bytes = 65536;
+constexpr std::size_t max_json_bytes = 65536;
 
 const Json& no_json() {
   static const Json empty;
@@ -67,7 +67,7 @@ std::optional<std::vector<std::int64_t>> Json::sizes() const {
 }
 
 Json parse_json(std::string_view text) {
-  if (text.empty() || text.size() > most_json_bytes) return {};
+  if (text.empty() || text.size() > max_json_bytes) return {};
   const std::string mended = without_last_commas(text);
   simdjson::dom::parser parser;
   simdjson::dom::element root;

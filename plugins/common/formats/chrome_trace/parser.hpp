@@ -48,13 +48,13 @@ inline bool holds(std::string_view text, std::string_view part) {
 }
 
 template <class Profile>
-class Parser : private Listener {
+class TraceParser : private Listener {
  public:
   using Options = typename Profile::Options;
   using Kernel = typename Profile::Kernel;
   using Call = typename Profile::Call;
 
-  explicit Parser(Options options)
+  explicit TraceParser(Options options)
       : options_(std::move(options)), profile_(options_), reader_(Profile::keys, *this) {}
 
   void bytes(std::string_view piece, Records<Kernel, Call>& records) {

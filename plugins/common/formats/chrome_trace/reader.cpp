@@ -12,7 +12,7 @@ namespace {
 
 /// Small enough to stay in the cache between being copied and being parsed.
 constexpr std::size_t slice_bytes = 65536;
-constexpr std::size_t most_bytes_before_events = std::size_t{64} << 20U;
+constexpr std::size_t max_bytes_before_events = std::size_t{64} << 20U;
 
 std::int64_t count_newlines(std::string_view text) {
   constexpr std::size_t block = 32;  // of a fixed size, so that compilers use vectors
@@ -49,7 +49,7 @@ void Reader::read(std::string_view piece) {
     pending_ += slice;
     if (pending_.size() >= awaited_bytes_) drain();
     if (!has_delivered_) bytes_before_events_ += slice.size();
-    if (bytes_before_events_ > most_bytes_before_events) {
+    if (bytes_before_events_ > max_bytes_before_events) {
       throw Error("the first 64 MiB hold no trace event; is this a trace?");
     }
   }
@@ -58,7 +58,7 @@ void Reader::read(std::string_view piece) {
 void Reader::finish() {
   is_finished_ = true;
   drain();
-  end_trace(place_ != Place::envelope);
+  end_trace(state_ != State::envelope);
 }
 
 void Reader::drain() {
@@ -67,10 +67,10 @@ void Reader::drain() {
   std::string_view text(pending_.data(), size);
   counted_ = text.data();
   for (bool going = true; going && !text.empty();) {
-    switch (place_) {
-      case Place::envelope: going = read_envelope(text); break;
-      case Place::events: going = read_event(text); break;
-      case Place::broken_event: going = seek_event(text); break;
+    switch (state_) {
+      case State::envelope: going = read_envelope(text); break;
+      case State::events: going = read_event(text); break;
+      case State::broken_event: going = seek_event(text); break;
     }
   }
   line_at(text.data());
@@ -90,7 +90,7 @@ bool Reader::read_envelope(std::string_view& text) {
     case end: end_trace(false); break;
     case events:
     case bare_events:
-      place_ = Place::events;
+      state_ = State::events;
       has_events_ = true;
       is_bare_ = found == bare_events;
       break;
@@ -107,7 +107,7 @@ bool Reader::read_event(std::string_view& text) {
       end_events();
     } else {
       listener_.invalid(line_at(text.data()), "invalid JSON");
-      place_ = Place::broken_event;
+      state_ = State::broken_event;
       previous_ = text.front();
     }
     text.remove_prefix(1);
@@ -128,10 +128,10 @@ bool Reader::read_event_carefully(std::string_view& text) {
     deliver(decoder_.decode(text.substr(0, extent.size), event_), text.data());
   } else {
     // With more text, guess_size() may yet succeed.
-    const bool may_change = extent.kind == Extent::Kind::unfinished || text.size() < 2 * most_depth;
+    const bool may_change = extent.kind == Extent::Kind::unfinished || text.size() < 2 * max_depth;
     if (may_change && !is_finished_) return false;
     listener_.invalid(line_at(text.data()), reason_for(extent.kind));
-    place_ = Place::broken_event;
+    state_ = State::broken_event;
     previous_ = trim(text.substr(0, extent.size)).back();
   }
   text.remove_prefix(extent.size);
@@ -142,11 +142,11 @@ bool Reader::seek_event(std::string_view& text) {
   const char c = text.front();
   if ((c == '{' || c == '}') && text.size() < lookahead_bytes && !is_finished_) return false;
   if (c == '{' && previous_ != ':' && starts_event(text)) {
-    place_ = Place::events;
+    state_ = State::events;
     return true;
   }
   text.remove_prefix(1);
-  if (c == '}' && ends_events(text, is_bare_)) place_ = Place::events;
+  if (c == '}' && ends_events(text, is_bare_)) state_ = State::events;
   if (!is_space(c)) previous_ = c;
   return true;
 }
@@ -168,7 +168,7 @@ void Reader::deliver(Decoder::Verdict verdict, const char* at) {
 }
 
 void Reader::end_events() {
-  place_ = Place::envelope;
+  state_ = State::envelope;
   if (is_bare_) end_trace(false);
 }
 

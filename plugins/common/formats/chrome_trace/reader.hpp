@@ -24,7 +24,7 @@ class Reader {
   void finish();
 
  private:
-  enum class Place { envelope, events, broken_event };
+  enum class State { envelope, events, broken_event };
 
   void drain();
   // Each takes some of `text` and returns true, or returns false to wait for more.
@@ -51,7 +51,7 @@ class Reader {
   const char* counted_ = nullptr;
   std::int64_t line_ = 1;
 
-  Place place_ = Place::envelope;
+  State state_ = State::envelope;
   bool has_events_ = false;
   bool has_delivered_ = false;
   std::size_t bytes_before_events_ = 0;

@@ -1,5 +1,7 @@
 #include "common/formats/table/cells.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/error.hpp>
 #include <perfhost/number.hpp>
@@ -112,8 +114,9 @@ void require_one_decimal_mark(std::span<const std::string_view> numbers) {
     });
   };
   if (has(",") && has(".")) {
-    throw Malformed("mixed decimal marks", in_quotes(text_of(numbers)) +
-                                               " has both; save it without thousands separators");
+    throw Malformed("mixed decimal marks",
+                    fmt::format("{} has both; save it without thousands separators",
+                                in_quotes(text_of(numbers))));
   }
 }
 

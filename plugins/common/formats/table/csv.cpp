@@ -1,5 +1,7 @@
 #include "common/formats/table/csv.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/error.hpp>
 #include <perfhost/value.hpp>
@@ -27,9 +29,11 @@ char delimiter_from(const std::string& option) {
   if (option == "tab" || option == "\\t") return '\t';
   if (option.size() != 1 || is_digit(option[0]) || is_letter(option[0]) ||
       contains("\"'\r\n.+-", option)) {
-    throw OptionError("delimiter", in_quotes(option) +
-                                       " cannot separate cells; give one character such as ',', "
-                                       "';' or '|', or the word tab");
+    throw OptionError(
+        "delimiter",
+        fmt::format(
+            "{} cannot separate cells; give one character such as ',', ';' or '|', or the word tab",
+            in_quotes(option)));
   }
   return option[0];
 }

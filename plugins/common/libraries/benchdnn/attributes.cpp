@@ -1,4 +1,6 @@
 // A primitive's attributes as --attr-* options. Values that the log does not hold are invented.
+#include <fmt/format.h>
+
 #include <bit>
 
 #include "common/base/text.hpp"
@@ -76,7 +78,8 @@ std::string post_op(const Problem& problem, std::string_view logged) {
     if (tokens[1].empty() || tokens[1] == "0") return "prelu";
     return with_colons({kind, mask_or_policy(problem, "src", tokens[1])});
   }
-  if (!kind.starts_with("binary_")) throw Refusal("unknown post-op " + in_quotes(kind, 40));
+  if (!kind.starts_with("binary_"))
+    throw Refusal(fmt::format("unknown post-op {}", in_quotes(kind, 40)));
   std::string_view mask = tokens[2].empty() ? "0" : tokens[2];
   if (!problem.since(3, 3)) mask = policy_of(problem, "src", mask);
   std::vector<std::string_view> tensor{tokens[1], mask};

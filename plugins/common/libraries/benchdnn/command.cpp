@@ -1,6 +1,10 @@
 #include "common/libraries/benchdnn/command.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <range/v3/numeric/accumulate.hpp>
+#include <range/v3/view/map.hpp>
 
 #include "common/base/text.hpp"
 #include "common/libraries/benchdnn/problem.hpp"
@@ -20,7 +24,7 @@ std::string plain_refusal(const Record& record) {
   if (record.event == "note") return "diagnostic";
   if (record.component == "graph") return "graph partition";
   const std::string_view kind = record.kind.value_or("unknown");
-  if (find_driver(kind) == nullptr) return "no driver for " + in_quotes(kind, 40);
+  if (find_driver(kind) == nullptr) return fmt::format("no driver for {}", in_quotes(kind, 40));
   return record.shape ? "" : "sizes not in the log";
 }
 
@@ -30,8 +34,9 @@ std::optional<onednn::Version> read_version_option(const std::optional<std::stri
   if (!text) return std::nullopt;
   const auto version = onednn::parse_version(*text);
   if (!version || version->major < 2) {
-    throw OptionError("version", in_quotes(*text) + " is not a benchdnn version that can be " +
-                                     "written for; give 2.0 or later, such as 2.7, 3.11 or 3.x");
+    throw OptionError("version", fmt::format("{} is not a benchdnn version that can be written "
+                                             "for; give 2.0 or later, such as 2.7, 3.11 or 3.x",
+                                             in_quotes(*text)));
   }
   return version;
 }
@@ -60,20 +65,18 @@ void Commands::load(const Batch& batch) {
 }
 
 void Tally::add(const std::string& reason) {
-  constexpr std::size_t most_reasons = 12;
+  constexpr std::size_t max_reasons = 12;
   auto known = std::ranges::find(counts_, reason, &decltype(counts_)::value_type::first);
   if (known == counts_.end()) {
-    if (counts_.size() < most_reasons) counts_.emplace_back(reason, 0);
-    if (counts_.size() == most_reasons) counts_.back().first = "other";
+    if (counts_.size() < max_reasons) counts_.emplace_back(reason, 0);
+    if (counts_.size() == max_reasons) counts_.back().first = "other";
     known = counts_.end() - 1;
   }
   ++known->second;
 }
 
 std::size_t Tally::total() const {
-  std::size_t sum = 0;
-  for (const auto& [reason, count] : counts_) sum += count;
-  return sum;
+  return ranges::accumulate(counts_ | ranges::views::values, std::size_t{0});
 }
 
 std::string Tally::text() const {

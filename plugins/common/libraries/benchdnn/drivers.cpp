@@ -30,9 +30,9 @@ void add_groups(Problem& problem, const Memory& src) {
   const auto dimension = to_int(src.strides);
   const auto count = to_int(src.group_count);
   const auto dims = split(cut(problem.shape, ':').before, 'x');
-  constexpr std::int64_t most_groups = 65536;
+  constexpr std::int64_t max_groups = 65536;
   if (!dimension || *dimension < 0 || *dimension >= std::ssize(dims) || count < 1 ||
-      count > most_groups) {
+      count > max_groups) {
     throw Refusal("unknown grouping");
   }
   const std::int64_t size = to_int(dims[*dimension]).value_or(0);

@@ -1,4 +1,4 @@
 perfhost_add_common(rocm
   SOURCES arguments.cpp blas.cpp blas_functions.cpp call_log.cpp commands.cpp machine.cpp
           results.cpp table.cpp
-  LINK fmt::fmt common::model common::table common::base)
+  LINK common::model common::table common::base)

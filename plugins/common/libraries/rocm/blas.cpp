@@ -1,6 +1,7 @@
 #include "common/libraries/rocm/blas.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <perfhost/model/data_types.hpp>
@@ -256,8 +257,9 @@ double measured_ms(double microseconds, std::optional<double> gflops) {
 void TypeOption::check() const {
   if (!dtype || !model::dtype_class(memory_type(*dtype)).empty()) return;
   throw OptionError(
-      "dtype", in_quotes(*dtype) +
-                   " is not a type; use f64, f32, tf32, f16, bf16, f8, f6, f4, int8, c32 or c64");
+      "dtype",
+      fmt::format("{} is not a type; use f64, f32, tf32, f16, bf16, f8, f6, f4, int8, c32 or c64",
+                  in_quotes(*dtype)));
 }
 
 void TypeOption::apply(Arguments& arguments) const {

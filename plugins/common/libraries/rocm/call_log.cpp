@@ -50,8 +50,8 @@ std::vector<LoggedCall> profile_entries_in(std::string_view line, std::string_vi
 }
 
 std::int64_t total_count(std::int64_t times, std::int64_t each) {
-  constexpr double most_calls = 1e15;
-  if (static_cast<double>(times) * static_cast<double>(each) > most_calls) {
+  constexpr double max_calls = 1e15;
+  if (static_cast<double>(times) * static_cast<double>(each) > max_calls) {
     throw Malformed("bad number", fmt::format("{} times {} calls are too many", times, each));
   }
   return times * each;
@@ -86,16 +86,16 @@ bool CallLog::repeat(std::string_view line, BlasRecords& records) {
 
 void CallLog::add(std::optional<std::string_view> line, std::vector<Entry> entries,
                   BlasRecords& records) {
-  std::vector<Known> known;
+  std::vector<CachedLine> known;
   known.reserve(entries.size());
   for (Entry& entry : entries) {
-    Tally* tally = &tallies_[tally_key(entry.kernel)];
+    LayerCounts* tally = &tallies_[tally_key(entry.kernel)];
     known.push_back({std::move(entry), tally, {}});
   }
   count(line ? lines_.insert(*line, std::move(known)) : known, records);
 }
 
-void CallLog::count(std::vector<Known>& line, BlasRecords& records) {
+void CallLog::count(std::vector<CachedLine>& line, BlasRecords& records) {
   for (auto& [entry, tally, slot] : line) {
     const std::uint64_t counted = std::ranges::max(*tally);
     (*tally)[static_cast<std::size_t>(entry.layer)] +=

@@ -51,18 +51,18 @@ class CallLog {
   void add(std::optional<std::string_view> line, std::vector<Entry> entries, BlasRecords& records);
 
  private:
-  using Tally = std::array<std::uint64_t, 3>;  // by layer
+  using LayerCounts = std::array<std::uint64_t, 3>;  // by layer
 
-  struct Known {
+  struct CachedLine {
     Entry entry;
-    Tally* tally;
+    LayerCounts* tally;
     KernelSlot slot;
   };
 
-  static void count(std::vector<Known>& line, BlasRecords& records);
+  static void count(std::vector<CachedLine>& line, BlasRecords& records);
 
-  LineCache<std::vector<Known>> lines_;
-  std::map<std::string, Tally> tallies_;
+  LineCache<std::vector<CachedLine>> lines_;
+  std::map<std::string, LayerCounts> tallies_;
 };
 
 }  // namespace perfhost::rocm

@@ -25,12 +25,12 @@ bool ends_with_count(std::string_view text) {
 /// Whether the words are the end of a benchmark's command: perhaps a word that was cut and a value,
 /// then flags with sizes or types. Other programs' commands rarely have two of those.
 bool is_end_of_command(const std::vector<std::string_view>& all) {
-  constexpr std::ptrdiff_t most_words_before = 2;
+  constexpr std::ptrdiff_t max_words_before = 2;
   const auto names_a_program = [](std::string_view word) {
     return contains(word, "/") || word.ends_with(".py") || word.ends_with("-bench") ||
            word.ends_with("Driver");
   };
-  if (std::ranges::find_if(all, is_flag) - all.begin() > most_words_before ||
+  if (std::ranges::find_if(all, is_flag) - all.begin() > max_words_before ||
       std::ranges::any_of(all, names_a_program))
     return false;
   int settings = 0;

@@ -17,7 +17,7 @@ class LineCache {
 
   /// Starts afresh when it is full, which ends the life of all that it gave.
   Meaning& insert(std::string_view line, Meaning meaning) {
-    if (meanings_.size() == most_lines || bytes_ > most_bytes) {
+    if (meanings_.size() == max_lines || bytes_ > max_bytes) {
       meanings_.clear();
       bytes_ = 0;
     }
@@ -26,8 +26,8 @@ class LineCache {
   }
 
  private:
-  static constexpr std::size_t most_lines = 16384;
-  static constexpr std::size_t most_bytes = std::size_t{8} << 20U;
+  static constexpr std::size_t max_lines = 16384;
+  static constexpr std::size_t max_bytes = std::size_t{8} << 20U;
 
   Interner<Meaning> meanings_;
   std::size_t bytes_ = 0;

@@ -95,9 +95,9 @@ std::optional<Arguments> ResultTable::row(std::string_view line) {
                   "`us` column, above its rows");
 }
 
-void Echoes::add(const Arguments& command) { by_sizes_[sizes_key(command)] = command; }
+void EchoedCommands::add(const Arguments& command) { by_sizes_[sizes_key(command)] = command; }
 
-void Echoes::complete(Arguments& row) const {
+void EchoedCommands::complete(Arguments& row) const {
   const auto found = by_sizes_.find(sizes_key(row));
   if (found == by_sizes_.end() || row.has("a_type")) return;
   for (const char* name :
@@ -106,7 +106,7 @@ void Echoes::complete(Arguments& row) const {
   }
 }
 
-void Echoes::explain_absence(std::string_view program, const BlasRecords& records) const {
+void EchoedCommands::explain_absence(std::string_view program, const BlasRecords& records) const {
   if (by_sizes_.empty()) return;
   records.warn_at(0,
                   fmt::format("this input has calls but no results; time them with {}", program));

@@ -32,7 +32,7 @@ class ResultTable {
 };
 
 /// The commands that a script echoed among its results. They name the types that rows leave out.
-class Echoes {
+class EchoedCommands {
  public:
   void add(const Arguments& command);
   /// Adds to a row the function and types of the latest command with the same sizes.

@@ -1,6 +1,7 @@
 #include "common/query/expression/compiler.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -66,7 +67,7 @@ class Checker {
     if (function_.most == Function::many) {
       expected += " or more";
     } else if (function_.most > function_.least) {
-      expected += " or " + std::to_string(function_.most);
+      expected += fmt::format(" or {}", function_.most);
     }
     source_.fail(name_, fmt::format("'{}' takes {} argument{}, not {}", name_, expected,
                                     function_.most == 1 ? "" : "s", count));
@@ -109,7 +110,7 @@ class Checker {
       pattern_->CheckRewriteString(*argument.literal_text, &fault);
     }
     if (!fault.empty())
-      source_.fail(argument.written, "bad regular expression: " + printable(fault));
+      source_.fail(argument.written, fmt::format("bad regular expression: {}", printable(fault)));
   }
 
   std::optional<Type> result_type() const {
@@ -211,8 +212,8 @@ class Compiler {
   Term number(std::string_view written) {
     if (const auto whole = to_int(written)) return constant(Value(*whole));
     if (const auto real = to_double(written)) return constant(Value(*real));
-    source_.fail(written,
-                 in_quotes(written) + " is not a number; an odd column name needs backquotes");
+    source_.fail(written, fmt::format("{} is not a number; an odd column name needs backquotes",
+                                      in_quotes(written)));
   }
 
   Term constant(const Value& value) {
@@ -230,8 +231,8 @@ class Compiler {
     if (!found) {
       const std::string_view before = next_ > 1 ? tokens_[next_ - 2].text : "";
       const bool may_be_text = before == "==" || before == "!=" || before == "[";
-      const std::string message =
-          in_quotes(name) + " is not a column" + (may_be_text ? "; text needs single quotes" : "");
+      const std::string message = fmt::format("{} is not a column{}", in_quotes(name),
+                                              may_be_text ? "; text needs single quotes" : "");
       throw UnknownColumn(source_.option, source_.explain(written, message), name);
     }
     std::vector<std::size_t>& reads = program_.reads;
@@ -244,7 +245,8 @@ class Compiler {
   Term call(std::string_view name) {
     const Function* function = function_named(to_lower(name));
     if (function == nullptr) {
-      source_.fail(name, "no function " + in_quotes(name) + "; there are: " + function_names());
+      source_.fail(name,
+                   fmt::format("no function {}; there are: {}", in_quotes(name), function_names()));
     }
     return apply(*function, name, list({}, ")"), name);
   }
@@ -312,8 +314,9 @@ class Compiler {
   }
   [[noreturn]] void unexpected(const std::string& expected) const {
     const bool ended = peek().kind == Token::Kind::end;
-    source_.fail(peek().text, "expected " + expected +
-                                  (ended ? " at the end" : ", not " + in_quotes(peek().text)));
+    source_.fail(peek().text, fmt::format("expected {}{}", expected,
+                                          ended ? " at the end"
+                                                : fmt::format(", not {}", in_quotes(peek().text))));
   }
 
   const Source& source_;

@@ -1,5 +1,7 @@
 #include "common/query/expression/expression.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <span>
 
@@ -69,9 +71,9 @@ Expression::Expression(const Source& source, std::string_view part, const Binder
 Expression Expression::condition(std::string_view text, const Binder& binder, const char* option) {
   Expression expression(text, binder, option);
   if (const Type type = expression.type().value_or(Type::boolean); type != Type::boolean) {
-    Source{text, option}.fail(trim(text), "expected a condition, but this is " +
-                                              std::string(name_of(type)) +
-                                              "; compare it with something");
+    Source{text, option}.fail(
+        trim(text), fmt::format("expected a condition, but this is {}; compare it with something",
+                                name_of(type)));
   }
   return expression;
 }

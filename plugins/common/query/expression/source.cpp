@@ -1,5 +1,7 @@
 #include "common/query/expression/source.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/error.hpp>
 #include <perfhost/text.hpp>
@@ -72,7 +74,8 @@ Token first_token(const Source& source, std::string_view rest) {
   }
   const std::string_view one = rest.substr(0, 1);
   if (!contains("+-*/%<>()[],?", one)) {
-    source.fail(one, "unexpected " + in_quotes(one) + "; an odd column name needs backquotes");
+    source.fail(one,
+                fmt::format("unexpected {}; an odd column name needs backquotes", in_quotes(one)));
   }
   return {symbol, one};
 }

@@ -1,5 +1,7 @@
 #include "common/query/profile/profile.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "common/base/interner.hpp"
@@ -16,7 +18,8 @@ std::size_t read_number(const Binder& binder, const char* name, std::size_t inpu
   const Schema schema = binder.schema(input);
   const auto found = find_column(schema, name);
   if (found && !is_number(schema[*found].type)) {
-    throw Error("column " + in_quotes(name) + " must be a number; convert it in an earlier stage");
+    throw Error(
+        fmt::format("column {} must be a number; convert it in an earlier stage", in_quotes(name)));
   }
   return binder.read_if_present(name, input);
 }

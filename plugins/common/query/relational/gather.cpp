@@ -11,8 +11,8 @@ struct Cell {
   std::size_t row;
 };
 
-Cell cell_at(std::span<const Batch> batches, Place place, std::size_t index) {
-  if (place.batch == Place::nowhere) return {};
+Cell cell_at(std::span<const Batch> batches, RowLocation place, std::size_t index) {
+  if (place.batch == RowLocation::nowhere) return {};
   const Batch& batch = batches[place.batch];
   const Column& column = batch.column(index);
   const std::size_t row = batch.table(index) == Table::kernels ? batch.key(place.row) : place.row;
@@ -39,7 +39,7 @@ void append(ColumnBuilder& builder, const Cell& cell) {
 
 }  // namespace
 
-[[gnu::flatten]] Column gather(std::span<const Batch> batches, std::span<const Place> places,
+[[gnu::flatten]] Column gather(std::span<const Batch> batches, std::span<const RowLocation> places,
                                std::size_t column, Type type) {
   const auto lacks_it = [&](const Batch& batch) { return batch.column(column).is_absent(); };
   if (batches.size() < places.size() && std::ranges::all_of(batches, lacks_it)) return {};

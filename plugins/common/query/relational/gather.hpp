@@ -10,18 +10,18 @@
 namespace perfhost::relational {
 
 /// A record of one of several batches.
-struct Place {
+struct RowLocation {
   static constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max();
 
   std::uint32_t batch = nowhere;
   std::uint32_t row = 0;
 
-  friend auto operator<=>(const Place&, const Place&) = default;
+  friend auto operator<=>(const RowLocation&, const RowLocation&) = default;
 };
 
 /// The cells of `column` at `places`, with null for a place that is nowhere.
-Column gather(std::span<const Batch> batches, std::span<const Place> places, std::size_t column,
-              Type type);
+Column gather(std::span<const Batch> batches, std::span<const RowLocation> places,
+              std::size_t column, Type type);
 
 /// `column` as `type`, which is its own, or float for an int column.
 inline Column converted(const Column& column, Type type) {

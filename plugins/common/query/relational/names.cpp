@@ -1,5 +1,7 @@
 #include "common/query/relational/names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <perfhost/text.hpp>
 
@@ -36,8 +38,8 @@ std::string unquoted(std::string_view name) {
 
 Assignment split_assignment(std::string_view text, const char* option, std::string_view example) {
   if (auto assignment = as_assignment(text)) return *assignment;
-  throw OptionError(
-      option, in_quotes(text) + " needs a name, '=' and a value, as in " + in_quotes(example));
+  throw OptionError(option, fmt::format("{} needs a name, '=' and a value, as in {}",
+                                        in_quotes(text), in_quotes(example)));
 }
 
 std::optional<std::size_t> InputColumns::find(std::string_view name, const char* option) const {

@@ -22,9 +22,9 @@ double first_misses(const Misses& misses) { return misses.earlier > 0 ? 0 : 1; }
 
 double repeated_misses(const Misses& misses) { return misses.steady->calls - first_misses(misses); }
 
-MissCost cost_of(const Run& run, double (*count_of)(const Misses&)) {
+MissCost cost_of(const Workload& workload, double (*count_of)(const Misses&)) {
   MissCost cost;
-  for (const Misses& misses : run.misses) {
+  for (const Misses& misses : workload.misses) {
     const double count = count_of(misses);
     if (count <= 0) continue;
     const profile::Layer& layer = *misses.steady;
@@ -38,8 +38,8 @@ MissCost cost_of(const Run& run, double (*count_of)(const Misses&)) {
 
 }  // namespace
 
-MaybeFinding cache_thrash(const Run& run) {
-  const MissCost cost = cost_of(run, repeated_misses);
+MaybeFinding cache_thrash(const Workload& workload) {
+  const MissCost cost = cost_of(workload, repeated_misses);
   if (cost.dearest == nullptr) return std::nullopt;
   return Finding{
       .ms_at_stake = cost.ms,
@@ -49,21 +49,21 @@ MaybeFinding cache_thrash(const Run& run) {
       .advice = fmt::format(
           "Raise ONEDNN_PRIMITIVE_CACHE_CAPACITY (1024 by default; 0 turns the cache off) well "
           "above {}, or keep the primitives instead of creating them for each call.",
-          run.misses.size()),
+          workload.misses.size()),
       .line = cost.dearest->line};
 }
 
-MaybeFinding dynamic_shapes(const Run& run) {
-  const auto varying = std::count_if(run.steps.begin(), run.steps.end(),
+MaybeFinding dynamic_shapes(const Workload& workload) {
+  const auto varying = std::count_if(workload.steps.begin(), workload.steps.end(),
                                      [](const Step& step) { return step.variants > 1; });
-  const MissCost cost = cost_of(run, first_misses);
+  const MissCost cost = cost_of(workload, first_misses);
   if (varying == 0 || cost.dearest == nullptr) return std::nullopt;
   return Finding{
       .ms_at_stake = cost.ms,
       .evidence = fmt::format(
           "Shapes vary in {} of {}, so {} had to be created after warm-up. The dearest: {}.",
-          varying, counted(run.steps.size(), "layer"), counted(cost.descriptors, "new primitive"),
-          cite(*cost.dearest)),
+          varying, counted(workload.steps.size(), "layer"),
+          counted(cost.descriptors, "new primitive"), cite(*cost.dearest)),
       .advice =
           "Try padding inputs to a few fixed sizes, so that the primitive cache can serve them. "
           "The padding costs time too, so compare the two runs.",

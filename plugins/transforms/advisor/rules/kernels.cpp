@@ -1,5 +1,6 @@
 // Rules on kernels that take longer than their work explains.
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -32,9 +33,9 @@ bool is_fallback(const profile::Layer& layer) {
 }
 
 // For each operation and type, the highest share of the roof that a tuned kernel reaches.
-std::map<std::string, double> tuned_efficiencies(const Run& run) {
+std::map<std::string, double> tuned_efficiencies(const Workload& workload) {
   std::map<std::string, double> best;
-  for (const Step& step : run.steps) {
+  for (const Step& step : workload.steps) {
     if (step.flops <= 0 || step.ideal_ms <= 0 || is_fallback(*step.layer)) continue;
     double& known = best[step.layer->op + '\n' + step.layer->dtype];
     known = std::clamp(step.ideal_ms / step.ms, known, 1.0);
@@ -57,7 +58,7 @@ std::string awkward_size(const profile::Layer& layer) {
 }
 
 // What is typical of the steps that share an operation, implementation and type.
-struct Pace {
+struct TypicalRate {
   double ms_per_byte = 0;
   double ms_per_flop = 0;
 };
@@ -67,18 +68,18 @@ std::string peer_key(const Step& step) {
   return fmt::format("{}\n{}\n{}\n{}", layer.native_op, layer.impl, layer.direction, layer.dtype);
 }
 
-std::map<std::string, Pace> paces_of(const Run& run) {
-  constexpr std::size_t fewest_peers = 5;
+std::map<std::string, TypicalRate> paces_of(const Workload& workload) {
+  constexpr std::size_t min_peers = 5;
   std::map<std::string, std::array<std::vector<double>, 2>> rates;
-  for (const Step& step : run.steps) {
+  for (const Step& step : workload.steps) {
     if (step.bytes <= 0) continue;
     auto& [per_byte, per_flop] = rates[peer_key(step)];
     per_byte.push_back(step.ms / step.bytes);
     if (step.flops > 0) per_flop.push_back(step.ms / step.flops);
   }
-  std::map<std::string, Pace> paces;
+  std::map<std::string, TypicalRate> paces;
   for (auto& [key, of_peers] : rates) {
-    if (of_peers[0].size() >= fewest_peers)
+    if (of_peers[0].size() >= min_peers)
       paces[key] = {*median(of_peers[0]), median(of_peers[1]).value_or(0)};
   }
   return paces;
@@ -86,8 +87,8 @@ std::map<std::string, Pace> paces_of(const Run& run) {
 
 }  // namespace
 
-MaybeFinding isa_capped(const Run& run) {
-  const Claims claims = claim(run, [](const Step& step) {
+MaybeFinding isa_capped(const Workload& workload) {
+  const Claims claims = claim(workload, [](const Step& step) {
     const bool is_capped = !step.details->device_isa.empty() && step.flops > 0 && step.ideal_ms > 0;
     return is_capped ? step.ms - step.ideal_ms : 0;
   });
@@ -104,13 +105,13 @@ MaybeFinding isa_capped(const Run& run) {
       "build, and any virtual machine, offer the instructions.");
 }
 
-MaybeFinding slow_fallback(const Run& run) {
+MaybeFinding slow_fallback(const Workload& workload) {
   // The log's own tuned kernels are the yardstick, since an error in the assumed roof cancels. A
   // sound gemm convolution comes within a quarter of them.
   constexpr double near_enough = 0.75;
   constexpr double fair_without_peers = 0.5;
-  const std::map<std::string, double> tuned = tuned_efficiencies(run);
-  const Claims claims = claim(run, [&](const Step& step) {
+  const std::map<std::string, double> tuned = tuned_efficiencies(workload);
+  const Claims claims = claim(workload, [&](const Step& step) {
     if (step.ideal_ms <= 0 || !is_fallback(*step.layer)) return 0.0;
     const auto peer = tuned.find(step.layer->op + '\n' + step.layer->dtype);
     if (peer == tuned.end()) return step.ms - (step.ideal_ms / fair_without_peers);
@@ -119,9 +120,10 @@ MaybeFinding slow_fallback(const Run& run) {
   });
   if (claims.empty()) return std::nullopt;
   const auto remark = [](const Step& step) {
-    return join_nonempty({step.layer->impl + " at " + of_roof(step), awkward_size(*step.layer),
-                          step.rejection.empty() ? "" : "refused with " + step.rejection},
-                         ", ");
+    return join_nonempty(
+        {fmt::format("{} at {}", step.layer->impl, of_roof(step)), awkward_size(*step.layer),
+         step.rejection.empty() ? "" : fmt::format("refused with {}", step.rejection)},
+        ", ");
   };
   const Step& largest = *claims.front().step;
   std::string advice =
@@ -139,9 +141,9 @@ MaybeFinding slow_fallback(const Run& run) {
                     advice);
 }
 
-MaybeFinding tile_quantization(const Run& run) {
+MaybeFinding tile_quantization(const Workload& workload) {
   constexpr double good_fit = 0.8;
-  const Claims claims = claim(run, [](const Step& step) {
+  const Claims claims = claim(workload, [](const Step& step) {
     const double fit = step.details->tile_eff_pct.value_or(100) / 100 *
                        step.details->wave_eff_pct.value_or(100) / 100;
     return fit < good_fit ? step.ms - std::max(step.ms * fit, step.ideal_ms) : 0;
@@ -159,30 +161,30 @@ MaybeFinding tile_quantization(const Run& run) {
                     "sizes that are a multiple of the tile.");
 }
 
-MaybeFinding outlier_kernel(const Run& run) {
-  constexpr double least_slowdown = 4;
-  constexpr double least_pct = 2;  // the smallest kernels are all slow per byte
-  const std::map<std::string, Pace> paces = paces_of(run);
+MaybeFinding outlier_kernel(const Workload& workload) {
+  constexpr double min_slowdown = 4;
+  constexpr double min_pct = 2;  // the smallest kernels are all slow per byte
+  const std::map<std::string, TypicalRate> paces = paces_of(workload);
   const auto expected_ms = [&](const Step& step) {
     const auto found = paces.find(peer_key(step));
     if (found == paces.end() || step.bytes <= 0) return step.ms;
     return std::max({step.bytes * found->second.ms_per_byte, step.flops * found->second.ms_per_flop,
                      step.ideal_ms});
   };
-  const Claims claims = claim(run, [&](const Step& step) {
-    if (run.percent_of_time(step.ms) < least_pct) return 0.0;
+  const Claims claims = claim(workload, [&](const Step& step) {
+    if (workload.percent_of_time(step.ms) < min_pct) return 0.0;
     const double expected = expected_ms(step);
-    return step.ms > least_slowdown * expected ? step.ms - expected : 0;
+    return step.ms > min_slowdown * expected ? step.ms - expected : 0;
   });
   if (claims.empty()) return std::nullopt;
   const auto remark = [&](const Step& step) {
-    return "against " + present::in_ms(expected_ms(step)) + " at their pace";
+    return fmt::format("against {} at their pace", present::in_ms(expected_ms(step)));
   };
   return finding_of(
       claims,
-      "Far slower for the work than other layers of the same implementation. " +
-          cite_largest(claims, remark),
-      run.first().engine == "gpu"
+      fmt::format("Far slower for the work than other layers of the same implementation. {}",
+                  cite_largest(claims, remark)),
+      workload.first().engine == "gpu"
           ? "The log cannot show why. Try tuning this size, or padding its leading dimensions: "
             "strides "
             "that are a large power of two can collide in memory."
@@ -192,9 +194,9 @@ MaybeFinding outlier_kernel(const Run& run) {
             "numbers are another.");
 }
 
-MaybeFinding far_from_roof(const Run& run) {
+MaybeFinding far_from_roof(const Workload& workload) {
   constexpr double near_enough = 0.9;
-  const Claims claims = claim(run, [](const Step& step) {
+  const Claims claims = claim(workload, [](const Step& step) {
     return step.ideal_ms > 0 && !step.is_reorder() ? step.ms - step.ideal_ms : 0;
   });
   const double roof_ms = time_of(claims) - sum_ms(claims);

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <perfhost/model/operations.hpp>
+#include <range/v3/numeric/accumulate.hpp>
+#include <range/v3/view/filter.hpp>
 #include <set>
 
 #include "../rule.hpp"
@@ -83,29 +85,30 @@ bool undoes(const Step& second, const Step& first) {
   return there && back && same_layout(there->from, back->to) && same_layout(there->to, back->from);
 }
 
-Claims claim_whole(const Run& run, const std::set<const Step*>& steps) {
-  return claim(run, [&](const Step& step) { return steps.contains(&step) ? step.ms : 0; });
+Claims claim_whole(const Workload& workload, const std::set<const Step*>& steps) {
+  return claim(workload, [&](const Step& step) { return steps.contains(&step) ? step.ms : 0; });
 }
 
-Claims other_reorders(const Run& run) {
-  return claim(run, [](const Step& step) { return step.is_reorder() ? step.ms : 0; });
+Claims other_reorders(const Workload& workload) {
+  return claim(workload, [](const Step& step) { return step.is_reorder() ? step.ms : 0; });
 }
 
-double reorder_ms(const Run& run) {
-  double sum = 0;
-  for (const Step& step : run.steps) sum += step.is_reorder() ? step.ms : 0;
-  return sum;
+double reorder_ms(const Workload& workload) {
+  return ranges::accumulate(workload.steps | ranges::views::filter(&Step::is_reorder), 0.0, {},
+                            &Step::ms);
 }
 
-bool is_reorder_heavy(const Run& run) { return run.percent_of_time(reorder_ms(run)) > heavy_pct; }
+bool is_reorder_heavy(const Workload& workload) {
+  return workload.percent_of_time(reorder_ms(workload)) > heavy_pct;
+}
 
 // Pairs of reorders with no other kind of step between them.
-Claims round_trips(const Run& run) {
-  constexpr std::size_t most_looked_back = 8;
+Claims round_trips(const Workload& workload) {
+  constexpr std::size_t max_looked_back = 8;
   std::set<const Step*> paired;
   std::vector<const Step*> open;
-  for (const Step& step : run.steps) {
-    if (!step.is_reorder() || open.size() > most_looked_back) open.clear();
+  for (const Step& step : workload.steps) {
+    if (!step.is_reorder() || open.size() > max_looked_back) open.clear();
     if (!step.is_reorder() || step.is_claimed) continue;
     const auto first = std::find_if(open.begin(), open.end(),
                                     [&](const Step* earlier) { return undoes(step, *earlier); });
@@ -116,7 +119,7 @@ Claims round_trips(const Run& run) {
       open.erase(first);
     }
   }
-  return claim_whole(run, paired);
+  return claim_whole(workload, paired);
 }
 
 std::string layouts(const Step& step) {
@@ -132,18 +135,18 @@ std::string layouts(const Step& step) {
 
 }  // namespace
 
-MaybeFinding weight_reorders(const Run& run) {
+MaybeFinding weight_reorders(const Workload& workload) {
   std::set<const Step*> packing;
   const Step* consumer = nullptr;
   bool is_training = false;
-  for (auto step = run.steps.rbegin(); step != run.steps.rend(); ++step) {
+  for (auto step = workload.steps.rbegin(); step != workload.steps.rend(); ++step) {
     is_training = is_training || step->layer->direction.starts_with("backward");
     if (!step->is_reorder()) consumer = &*step;
     // In a single pass, packing the weights is set-up.
     const bool repeats = step->layer->position && step->layer->calls > 1;
     if (repeats && consumer != nullptr && packs_weights(*step, *consumer)) packing.insert(&*step);
   }
-  const Claims claims = claim_whole(run, packing);
+  const Claims claims = claim_whole(workload, packing);
   if (claims.empty()) return std::nullopt;
   return finding_of(
       claims,
@@ -156,11 +159,11 @@ MaybeFinding weight_reorders(const Run& run) {
             "fusion; optimize_for_inference alone may leave these reorders in.");
 }
 
-MaybeFinding layout_round_trips(const Run& run) {
-  const Claims claims = round_trips(run);
+MaybeFinding layout_round_trips(const Workload& workload) {
+  const Claims claims = round_trips(workload);
   // Where they are the lesser part of a larger fault, reorder_heavy tells the whole of it.
   if (claims.empty() ||
-      (is_reorder_heavy(run) && sum_ms(claims) < sum_ms(other_reorders(run)) / 2)) {
+      (is_reorder_heavy(workload) && sum_ms(claims) < sum_ms(other_reorders(workload)) / 2)) {
     return std::nullopt;
   }
   return finding_of(
@@ -171,13 +174,13 @@ MaybeFinding layout_round_trips(const Run& run) {
       "weight reorders, so compare the two runs for the net gain.");
 }
 
-MaybeFinding reorder_heavy(const Run& run) {
-  const Claims claims = other_reorders(run);
-  if (claims.empty() || !is_reorder_heavy(run)) return std::nullopt;
+MaybeFinding reorder_heavy(const Workload& workload) {
+  const Claims claims = other_reorders(workload);
+  if (claims.empty() || !is_reorder_heavy(workload)) return std::nullopt;
   std::string evidence =
-      fmt::format("Reorders take {} of {} ({:.0f}%).", present::in_ms(reorder_ms(run)),
-                  present::in_ms(run.ms), run.percent_of_time(reorder_ms(run)));
-  if (const Claims trips = round_trips(run); !trips.empty()) {
+      fmt::format("Reorders take {} of {} ({:.0f}%).", present::in_ms(reorder_ms(workload)),
+                  present::in_ms(workload.ms), workload.percent_of_time(reorder_ms(workload)));
+  if (const Claims trips = round_trips(workload); !trips.empty()) {
     evidence += fmt::format(" Of that, {} is in round trips to another layout and back.",
                             present::in_ms(sum_ms(trips)));
   }

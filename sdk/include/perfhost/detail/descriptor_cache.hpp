@@ -39,8 +39,8 @@ class DescriptorCache {
   };
 
   DescriptorCache() {
-    nodes_.reserve(most_nodes);
-    texts_.reserve(most_bytes);
+    nodes_.reserve(max_nodes);
+    texts_.reserve(max_bytes);
   }
 
   /// A model runs its layers in order, so what followed the last few descriptors the last time
@@ -97,8 +97,8 @@ class DescriptorCache {
   }
 
  private:
-  static constexpr std::size_t most_nodes = 8192;
-  static constexpr std::size_t most_bytes = std::size_t{4} << 20U;
+  static constexpr std::size_t max_nodes = 8192;
+  static constexpr std::size_t max_bytes = std::size_t{4} << 20U;
   static constexpr std::size_t cycle = 512;  // clears, after which the full size is tried again
 
   /// All zeros if unused. The tag saves a look at a node that is not the one.
@@ -113,7 +113,7 @@ class DescriptorCache {
   /// A hash of the last ten descriptors.
   std::uint64_t recent_after(const Node& node) const { return (recent_ << 6U) + node.hash; }
   Entry& successor_of(std::uint64_t recent) { return successors_[recent >> (48U + shrinkage_)]; }
-  std::size_t room() const { return most_nodes >> shrinkage_; }
+  std::size_t room() const { return max_nodes >> shrinkage_; }
 
   Entry& entry_of(const Key& key) {
     for (std::size_t at = key.hash;; ++at) {
@@ -129,13 +129,13 @@ class DescriptorCache {
     shrinkage_ = ++clears_ % cycle < 2 ? 0 : 4;
     entries_.assign(4 * room(), {});
     texts_.clear();
-    texts_.reserve(std::max(most_bytes, next_size));
+    texts_.reserve(std::max(max_bytes, next_size));
     used_ = 0;
   }
 
-  std::vector<Entry> entries_ = std::vector<Entry>(4 * most_nodes);
+  std::vector<Entry> entries_ = std::vector<Entry>(4 * max_nodes);
   std::vector<Entry> successors_ = std::vector<Entry>(std::size_t{1} << 16U);
-  std::vector<std::uint16_t> relatives_ = std::vector<std::uint16_t>(most_nodes / 4);
+  std::vector<std::uint16_t> relatives_ = std::vector<std::uint16_t>(max_nodes / 4);
   std::vector<Node> nodes_;
   std::string texts_;  // never grows, so views into it stay valid
   std::uint64_t recent_ = 0;

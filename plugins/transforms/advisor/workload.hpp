@@ -59,7 +59,7 @@ struct Misses {
   double earlier = 0;                      ///< how many there were in other phases
 };
 
-struct Run {
+struct Workload {
   std::vector<Step> steps;  ///< in execution order; never empty
   std::vector<Misses> misses;
   double ms = 0;
@@ -70,7 +70,8 @@ struct Run {
 };
 
 /// A run for each part of executions. `details` has an element for each of the profiler's layers.
-std::vector<Run> runs_of(const profile::Profiler& profiler, const std::vector<Details>& details);
+std::vector<Workload> runs_of(const profile::Profiler& profiler,
+                              const std::vector<Details>& details);
 
 bool is_cache_miss(const profile::Layer& layer, const Details& details);
 

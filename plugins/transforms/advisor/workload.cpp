@@ -1,4 +1,4 @@
-#include "run.hpp"
+#include "workload.hpp"
 
 #include <fmt/core.h>
 
@@ -26,19 +26,19 @@ void add_to_step(Step& step, const Layer& layer, const Details& details) {
   if (step.variants > 1) step.ms = *step.best_pace * (details.flops ? step.flops : step.bytes);
 }
 
-Run run_of(const profile::Part& part, const std::vector<Details>& details) {
-  Run run;
+Workload run_of(const profile::Part& part, const std::vector<Details>& details) {
+  Workload workload;
   for (const Layer* layer : part) {
-    const bool is_variant = !run.steps.empty() && layer->position &&
-                            layer->position == run.steps.back().layer->position;
-    if (!is_variant) run.steps.push_back({layer, &details[layer->number]});
-    add_to_step(run.steps.back(), *layer, details[layer->number]);
+    const bool is_variant = !workload.steps.empty() && layer->position &&
+                            layer->position == workload.steps.back().layer->position;
+    if (!is_variant) workload.steps.push_back({layer, &details[layer->number]});
+    add_to_step(workload.steps.back(), *layer, details[layer->number]);
   }
-  for (const Step& step : run.steps) {
-    run.ms += step.ms;
-    run.mean_ms += step.mean_ms;
+  for (const Step& step : workload.steps) {
+    workload.ms += step.ms;
+    workload.mean_ms += step.mean_ms;
   }
-  return run;
+  return workload;
 }
 
 std::string part_key(const Layer& layer) { return layer.source + '\n' + layer.scope; }
@@ -55,13 +55,14 @@ bool is_cache_miss(const Layer& layer, const Details& details) {
   return layer.event == "create" && details.operation.ends_with(":cache_miss");
 }
 
-std::vector<Run> runs_of(const profile::Profiler& profiler, const std::vector<Details>& details) {
+std::vector<Workload> runs_of(const profile::Profiler& profiler,
+                              const std::vector<Details>& details) {
   std::map<std::string, double> earlier_misses;
   for (const Layer& layer : profiler.layers()) {
     if (layer.is_steady() || !is_cache_miss(layer, details[layer.number])) continue;
     earlier_misses[descriptor_key(layer, details[layer.number])] += layer.calls;
   }
-  std::vector<Run> runs;
+  std::vector<Workload> runs;
   std::map<std::string, std::vector<Misses>> misses;
   for (const profile::Part& part : profiler.parts()) {
     const std::string& event = part.front()->event;
@@ -72,7 +73,7 @@ std::vector<Run> runs_of(const profile::Profiler& profiler, const std::vector<De
           {layer, earlier_misses[descriptor_key(*layer, details[layer->number])]});
     }
   }
-  for (Run& run : runs) run.misses = std::move(misses[part_key(run.first())]);
+  for (Workload& workload : runs) workload.misses = std::move(misses[part_key(workload.first())]);
   return runs;
 }
 
