@@ -282,8 +282,7 @@ void Profile::remark(std::int64_t unfinished, NodeRecords& records) const {
   }
   bool uses_gpu = false;
   bool lacks_weights = false;
-  for (Id id = 0; id < nodes_.size(); ++id) {
-    const NodeKernel& node = nodes_[id];
+  for (const NodeKernel& node : nodes_) {
     uses_gpu |= is_gpu(node.impl);
     lacks_weights |=
         model::is_convolution(node.op) && node.wei_dtype.empty() && !node.input_dims.empty();

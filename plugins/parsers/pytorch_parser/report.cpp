@@ -36,9 +36,7 @@ class RecordEmitter {
         records_(records),
         host_(nest_host_events(events, granularity)),
         device_(attribute_device_events(events, host_, granularity)) {
-    for (Id stream = 0; stream < events.streams.size(); ++stream) {
-      devices_.insert(events.streams[stream].device);
-    }
+    for (const Stream& stream : events.streams) devices_.insert(stream.device);
     for (const DeviceCall& call : device_.calls) {
       if (call.owner != no_id) host_.calls[call.owner].launches = true;
     }
