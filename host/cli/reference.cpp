@@ -253,6 +253,8 @@ void describe_all(Page& page, const Installation& installation, Catalog& catalog
   describe_vocabulary(page, context_terms);
   page.paragraph("A parser fills these under its option `spans`.");
   describe_vocabulary(page, span_terms);
+  page.paragraph("A parser fills these where the log marks its steps or names its job's ranks.");
+  describe_vocabulary(page, job_terms);
   describe_operations(page);
   for (const auto& [kind, title] :
        {std::pair{"parser", "Parsers"}, {"transform", "Transforms"}, {"sink", "Sinks"}}) {

@@ -111,6 +111,9 @@ class TestOnOneCluster:
         assert_single_machine_answer("summary", TFLITE, RESNET, by="prop_kind")
         assert_single_machine_answer("roofline", TFLITE, RESNET, device="zen4")
 
+    def test_the_time_per_rank_and_step_is_that_of_one_machine(self):
+        assert_single_machine_answer("summary", RESNET.parent / "pytorch_ddp_rank*")
+
     def test_records_are_lazy_with_a_partition_for_each_file(self, tmp_path, monkeypatch):
         monkeypatch.chdir(tmp_path)  # which is not the workers' directory
         for name in "abc":

@@ -22,4 +22,12 @@ Reader<Row> lenient_reader(const Binder& binder, std::size_t input = 0) {
   return Reader<Row>(std::move(columns));
 }
 
+/// Whether any cell is not null.
+inline bool has_values(const Column& column) {
+  for (std::size_t row = 0; !column.is_absent() && row < column.size(); ++row) {
+    if (!column.is_null(row)) return true;
+  }
+  return false;
+}
+
 }  // namespace perfhost

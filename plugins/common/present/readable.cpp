@@ -9,15 +9,6 @@
 namespace perfhost::present {
 namespace {
 
-/// Three significant digits, or all that are before the point.
-std::string three_digits(double value) {
-  const double size = std::fabs(value);
-  if (size == 0) return "0";
-  if (size < 1e-3 || size >= 1e12) return fmt::format("{:.2e}", value);
-  if (size < 0.9995) return fmt::format("{:#.3g}", value);
-  return fmt::format("{:.{}f}", value, int{size < 9.995} + int{size < 99.95});
-}
-
 /// In the first of `units`, each a thousand times the one before, that keeps it under a thousand.
 std::string scaled(double value, std::initializer_list<std::string_view> units) {
   const auto* unit = units.begin();
@@ -26,14 +17,9 @@ std::string scaled(double value, std::initializer_list<std::string_view> units) 
   return (is_count ? fmt::format("{}", value) : three_digits(value)).append(*unit);
 }
 
-std::string duration(double ms) {
+std::string aligned_duration(double ms) {
   if (ms == 0) return "0 ms";
   return scaled(ms * 1e6, {" ns", " us", " ms", " s "});
-}
-
-std::string percentage(double value) {
-  if (value > 0 && value < 0.05) return "<0.1%";
-  return fmt::format("{:.{}f}%", value, std::fabs(value) < 999.95 ? 1 : 0);
 }
 
 /// A moment, unlike a duration, needs all its digits.
@@ -41,11 +27,24 @@ bool is_duration(std::string_view name) { return name.ends_with("_ms") && name !
 
 }  // namespace
 
+std::string three_digits(double value) {
+  const double size = std::fabs(value);
+  if (size == 0) return "0";
+  if (size < 1e-3 || size >= 1e12) return fmt::format("{:.2e}", value);
+  if (size < 0.9995) return fmt::format("{:#.3g}", value);
+  return fmt::format("{:.{}f}", value, int{size < 9.995} + int{size < 99.95});
+}
+
 std::string in_ms(double ms) { return fmt::format("{} ms", three_digits(ms)); }
 
-std::string part_name(std::string_view source, std::string_view scope) {
-  return printable(scope.empty() ? std::string(source) : fmt::format("{} ({})", source, scope));
+std::string percentage(double value) {
+  if (value > 0 && value < 0.05) return "<0.1%";
+  return fmt::format("{:.{}f}%", value, std::fabs(value) < 999.95 ? 1 : 0);
 }
+
+std::string bytes(double count) { return scaled(count, {" B", " kB", " MB", " GB", " TB", " PB"}); }
+
+std::string duration(double ms) { return std::string(trim(aligned_duration(ms))); }
 
 std::string heading_of(const Field& field) {
   const std::string_view name = field.name;
@@ -61,10 +60,10 @@ std::string readable(const Field& field, const Value& value) {
   const std::string_view name = field.name;
   const std::string_view last_word = name.substr(name.rfind('_') + 1);
   const double number = value.real();
-  if (is_duration(name)) return duration(number);
+  if (is_duration(name)) return aligned_duration(number);
   if (name.ends_with("_pct")) return percentage(number);
   if (name == "start_ms") return fmt::format("{:.3f}", number);
-  if (last_word == "bytes") return scaled(number, {" B", " kB", " MB", " GB", " TB", " PB"});
+  if (last_word == "bytes") return bytes(number);
   if (last_word == "flops" || last_word == "macs") {
     return scaled(number, {"", " k", " M", " G", " T", " P", " E"});
   }

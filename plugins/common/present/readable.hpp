@@ -7,11 +7,20 @@
 
 namespace perfhost::present {
 
+/// Three significant digits, or all that are before the point.
+std::string three_digits(double value);
+
 /// For a sentence, in which times are easier to compare in one unit: "0.0312 ms", "1234 ms".
 std::string in_ms(double ms);
 
-/// "run.log", or "run.log (rank 1)".
-std::string part_name(std::string_view source, std::string_view scope);
+/// As a table shows a duration: "31.2 us", "1.23 s".
+std::string duration(double ms);
+
+/// "12.3%"
+std::string percentage(double value);
+
+/// "26.6 MB"
+std::string bytes(double count);
 
 /// The name, less a unit that the cells show.
 std::string heading_of(const Field& field);

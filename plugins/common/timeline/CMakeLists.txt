@@ -1,1 +1,10 @@
-perfhost_add_common(timeline SOURCES intervals.cpp lanes.cpp launches.cpp spans.cpp LINK common::base)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
+
+perfhost_add_common(timeline
+  SOURCES context.cpp intervals.cpp lanes.cpp launches.cpp spans.cpp steps.cpp
+  LINK common::base PkgConfig::RE2)
+# What stages make of spans. Parsers need none of it.
+perfhost_add_common(recording
+  SOURCES alphabet.cpp breakdown.cpp host_activity.cpp job.cpp matching.cpp recording.cpp
+          recording_steps.cpp repeats.cpp schedule.cpp
+  LINK common::timeline common::model)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <range/v3/numeric/accumulate.hpp>
-#include <span>
 #include <utility>
 
 namespace perfhost::timeline {
@@ -22,17 +21,6 @@ void append_in_order(std::vector<Interval>& pieces, Interval next) {
   } else {
     pieces.back().end_ns = std::max(pieces.back().end_ns, next.end_ns);
   }
-}
-
-/// Of pieces in order, those that share a moment with the window.
-std::span<const Interval> overlapping(const std::vector<Interval>& pieces, Interval window) {
-  const auto first = std::ranges::upper_bound(pieces, window.start_ns, {}, &Interval::end_ns);
-  return {first,
-          std::ranges::lower_bound(first, pieces.end(), window.end_ns, {}, &Interval::start_ns)};
-}
-
-Interval clipped(Interval interval, Interval window) {
-  return {std::max(interval.start_ns, window.start_ns), std::min(interval.end_ns, window.end_ns)};
 }
 
 }  // namespace
@@ -66,13 +54,16 @@ std::int64_t Union::length_ns() const {
   return ranges::accumulate(pieces(), std::int64_t{0}, {}, &Interval::length_ns);
 }
 
+std::int64_t Union::length_within_ns(Interval window) const {
+  return ranges::accumulate(overlapping(pieces(), window), std::int64_t{0}, {},
+                            [&](Interval piece) { return clipped(piece, window).length_ns(); });
+}
+
 std::int64_t Union::length_outside_ns(const Union& other, Interval window) const {
   std::int64_t length = 0;
   for (const Interval& piece : overlapping(pieces(), window)) {
     const Interval own = clipped(piece, window);
-    length += own.length_ns();
-    for (const Interval& shared : overlapping(other.pieces(), own))
-      length -= clipped(shared, own).length_ns();
+    length += own.length_ns() - other.length_within_ns(own);
   }
   return length;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <perfhost/model/span.hpp>
+#include <perfhost/model/step.hpp>
 #include <perfhost/record.hpp>
 #include <perfhost/role.hpp>
 #include <string>
@@ -17,6 +18,7 @@ struct NodeKernel : Kernel {
   std::string input_dims;
   std::string output_dims;
   model::SpanKernel span;
+  model::StepKernel step;
 
   void declare(auto& column) {
     Kernel::declare(column);
@@ -25,6 +27,7 @@ struct NodeKernel : Kernel {
            ColumnRole::other);
     column("output_dims", output_dims, "sizes of the outputs", ColumnRole::other);
     span.declare(column);
+    step.declare(column);
   }
 };
 

@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "common/base/interner.hpp"
+#include "common/base/record_writer.hpp"
 #include "common/formats/chrome_trace/parser.hpp"
+#include "common/timeline/steps.hpp"
 #include "node.hpp"
 
 namespace perfhost::onnxruntime {
@@ -19,12 +21,14 @@ namespace perfhost::onnxruntime {
 struct NodeCall : Call {
   std::optional<double> inclusive_ms;
   model::SpanCall span;
+  model::StepCall step;
 
   void declare(auto& column) {
     Call::declare(column);
     column("inclusive_ms", inclusive_ms, "host time of one call with the nodes of its body",
            Fold::mean);
     span.declare(column);
+    step.declare(column);
   }
 };
 
@@ -79,19 +83,17 @@ class Profile {
     Id node;
     Id thread;
     Id parent = no_id;  ///< once they are nested
-    Id first_launch = no_id;
-    Id last_launch = no_id;
+    Id first_kernel = no_id;
+    Id last_kernel = no_id;
   };
 
-  /// The GPU kernels of one execution; for spans, or without an execution, one kernel.
-  struct Launch {
-    std::int64_t start_ns;
+  struct GpuKernel {
+    timeline::Interval interval;
     std::int64_t line;
+    Id name;
     Id stream;
-    double duration_ns = 0;
-    std::int64_t longest_ns = -1;
-    Id longest = no_id;
     Id next = no_id;  ///< of the same execution
+    timeline::StepIndex step = timeline::before_steps;
   };
 
   struct ModelRun {
@@ -99,18 +101,30 @@ class Profile {
     std::int64_t end_ns;  ///< once they are sorted, the latest so far
   };
 
+  using NodeWriter = RecordWriter<NodeKernel, NodeCall>;
+
   void add_node(const trace::Event& event, std::string_view name);
   void add_session_event(const trace::Event& event, std::string_view kind);
   void add_execution(const trace::Event& event, Id node);
   void add_run(const trace::Event& event);
-  void add_kernel(const trace::Event& event);
+  void add_kernel(const trace::Event& event, NodeRecords& records);
+  void add_program(const trace::Event& event);
+  Id store_kernel(const trace::Event& event, std::string_view name);
+  void attach(Id kernel, Execution& execution);
+  void attach_to_nobody(Id kernel);
 
+  void attach_programs();
   void subtract_nested_nodes();
   void sort_runs();
+  void find_steps();
+  bool is_execution(const Execution& execution) const;
+  const ModelRun* run_of(const Execution& execution) const;
   bool is_finished(const Execution& execution) const;
-  NodeKernel kernel_of(const Execution& execution, const Launch* launch,
+  std::int64_t moment_in_run(const Execution& execution) const;
+  NodeKernel kernel_of(const Execution& execution, const GpuKernel* ran,
                        const trace::Ending& ending) const;
-  Id main_launch(const Execution& execution) const;
+  void add_device_records(const Execution& execution, Id host_span, const trace::Ending& ending,
+                          NodeWriter& writer);
   void remark(std::int64_t unfinished, NodeRecords& records) const;
 
   bool wants_nodes_;
@@ -119,8 +133,15 @@ class Profile {
   bool gives_spans_;
   std::int64_t event_count_ = 0;
   std::deque<Execution> executions_;
-  std::deque<Launch> launches_;
-  std::optional<std::size_t> last_node_;  // among the executions
+  std::deque<GpuKernel> kernels_;
+  std::map<std::string, std::vector<Id>, std::less<>> programs_;  // WebGPU's kernels, by node
+  std::optional<std::size_t> last_parent_;                        // among the executions
+  bool has_nodes_ = false;
+  std::vector<timeline::StepMark> marks_;
+  timeline::Steps steps_;
+
+  std::vector<double> busy_ms_;  // for each step
+  Id spans_ = 0;
   std::vector<ModelRun> runs_;
   std::map<Id, std::vector<ModelRun>> runs_by_thread_;
   trace::Threads threads_;

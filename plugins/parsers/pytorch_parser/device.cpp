@@ -1,7 +1,6 @@
 #include "device.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -11,12 +10,21 @@
 namespace perfhost::pytorch {
 namespace {
 
-Id owner_of(const DeviceEvent& event, const HostCalls& host) {
-  const Id launcher = host.by_correlation.find(event.correlation);
+/// Where the trace lacks the runtime's call, the operator that the event names stands in for it.
+Id launch_of(const DeviceEvent& event, HostCalls& host) {
+  const Id launch = host.by_correlation.find(event.correlation);
   // Some versions write the correlation as the External id, which is then another operator's.
-  if (launcher != no_id || event.external_id == event.correlation) return launcher;
+  if (event.external_id == event.correlation) return launch;
+  if (launch != no_id && host.launches[launch].owner != no_id) return launch;
   const Id named = host.by_external_id.find(event.external_id);
-  return named != no_id && host.calls[named].start_ns <= event.start_ns ? named : no_id;
+  if (named == no_id || host.calls[named].start_ns > event.start_ns) return launch;
+  const HostCall& call = host.calls[named];
+  Launch stand_in = launch != no_id ? host.launches[launch]
+                                    : Launch{call.start_ns, no_id, named, no_id, no_id, false};
+  stand_in.owner = named;
+  stand_in.context = call.context;
+  host.launches.push_back(stand_in);
+  return static_cast<Id>(host.launches.size() - 1);
 }
 
 /// The time of each kernel under each signature. By it a call's main kernel is chosen, which the
@@ -31,29 +39,22 @@ class KernelWeights {
   std::unordered_map<std::uint64_t, double> weights_;
 };
 
-double busy_time_ns(const Events& events) {
-  std::map<std::int64_t, timeline::Union> busy;
-  for (const DeviceEvent& event : events.device) {
-    busy[events.streams[event.stream].device].add(
-        {event.start_ns, event.start_ns + event.duration_ns});
-  }
-  double busy_ns = 0;
-  for (const auto& [device, time] : busy) busy_ns += static_cast<double>(time.length_ns());
-  return busy_ns;
-}
-
 /// Calls `keep(kernel)`, which gives its index from then on, for each kernel that is the first of
 /// its operator's call or is on another device. The others go to `merge(main, kernel, is_heavier)`.
 void group_by_owner(std::deque<DeviceCall>& kernels, const Events& events, const HostCalls& host,
                     auto keep, auto merge) {
+  const auto stands_alone = [&](const DeviceCall& call) {
+    const DeviceKernel& kernel = events.kernels[call.kernel];
+    return call.owner == no_id || kernel.communicates() || kernel.transfers();
+  };
   KernelWeights weight;
   for (const DeviceCall& kernel : kernels) {
-    if (kernel.owner == no_id) continue;
-    weight(host.calls[kernel.owner].work, kernel.name) += static_cast<double>(kernel.duration_ns);
+    if (stands_alone(kernel)) continue;
+    weight(host.calls[kernel.owner].work, kernel.kernel) += static_cast<double>(kernel.duration_ns);
   }
   std::vector<Id> main_of(host.calls.size(), no_id);
   for (DeviceCall& kernel : kernels) {
-    if (kernel.owner == no_id) {
+    if (stands_alone(kernel)) {
       keep(kernel);
     } else if (Id& main = main_of[kernel.owner]; main == no_id) {
       main = keep(kernel);
@@ -63,7 +64,7 @@ void group_by_owner(std::deque<DeviceCall>& kernels, const Events& events, const
       keep(kernel);
     } else {
       const Id work = host.calls[kernel.owner].work;
-      merge(main, kernel, weight(work, kernel.name) > weight(work, kernels[main].name));
+      merge(main, kernel, weight(work, kernel.kernel) > weight(work, kernels[main].kernel));
     }
   }
 }
@@ -77,7 +78,7 @@ void join_kernels(std::deque<DeviceCall>& kernels, const Events& events, const H
   group_by_owner(
       kernels, events, host, keep, [&](Id main, const DeviceCall& kernel, bool is_heavier) {
         DeviceCall& call = kernels[main];
-        if (is_heavier) call.name = kernel.name;
+        if (is_heavier) call.kernel = kernel.kernel;
         call.duration_ns = std::min(call.duration_ns + kernel.duration_ns, timeline::max_time_ns);
         ++call.kernels;
       });
@@ -98,27 +99,27 @@ void choose_main_kernels(std::deque<DeviceCall>& kernels, const Events& events,
 
 }  // namespace
 
-DeviceCalls attribute_device_events(Events& events, const HostCalls& host,
-                                    Granularity granularity) {
-  DeviceCalls result;
-  if (events.device.empty()) return result;
+std::deque<DeviceCall> attribute_device_events(Events& events, HostCalls& host) {
   if (!std::ranges::is_sorted(events.device, {}, &DeviceEvent::start_ns)) {
     std::ranges::stable_sort(events.device, {}, &DeviceEvent::start_ns);
   }
-  result.busy_ns = busy_time_ns(events);
+  std::deque<DeviceCall> calls;
   for (; !events.device.empty(); events.device.pop_front()) {
     const DeviceEvent& event = events.device.front();
-    const auto duration_ns = static_cast<double>(event.duration_ns);
-    const Id owner = owner_of(event, host);
-    const Id launch = host.launches.find(event.correlation);
-    result.calls.push_back({event.start_ns, event.duration_ns, event.line, owner, event.name,
-                            event.stream, launch != no_id ? launch : owner});
-    result.total_ns += duration_ns;
-    if (owner == no_id) result.unattributed_ns += duration_ns;
+    const Id launch = launch_of(event, host);
+    Id owner = launch != no_id ? host.launches[launch].owner : no_id;
+    if (owner != no_id) host.calls[owner].launches = true;
+    if (launch != no_id && host.launches[launch].replays_graph) owner = no_id;
+    calls.push_back(
+        {event.start_ns, event.duration_ns, event.line, event.kernel, event.stream, launch, owner});
   }
-  if (granularity.joins_chains)
-    (granularity.gives_spans ? choose_main_kernels : join_kernels)(result.calls, events, host);
-  return result;
+  return calls;
+}
+
+void group_by_operator(std::deque<DeviceCall>& calls, const Events& events, const HostCalls& host,
+                       Granularity granularity) {
+  if (!granularity.joins_chains || calls.empty()) return;
+  (granularity.gives_spans ? choose_main_kernels : join_kernels)(calls, events, host);
 }
 
 }  // namespace perfhost::pytorch

@@ -14,24 +14,25 @@ struct DeviceCall {
   std::int64_t start_ns;
   std::int64_t duration_ns;
   std::int64_t line;
-  Id owner;  ///< among the host's calls, if known
-  Id name;   ///< of the kernel that takes most of such calls' time
+  Id kernel;  ///< the one that takes most of such calls' time
   Id stream;
-  Id launch;  ///< among the host's calls; only for spans
+  Id launch;  ///< among the host's launches, if known
+  /// Among the host's calls, if known. A replayed graph's kernels have none: an operator around the
+  /// replay says nothing about any of them.
+  Id owner;
+  timeline::StepIndex step = timeline::before_steps;
   Id kernels = 1;
   /// It is, or is the main kernel of, all that the operator ran: none of that was on another
   /// device.
   bool carries_work = true;
 };
 
-struct DeviceCalls {
-  std::deque<DeviceCall> calls;  ///< by their starts
-  double total_ns = 0;
-  double busy_ns = 0;  ///< in which a device ran anything, added over the devices
-  double unattributed_ns = 0;
-};
+/// A call for each event, by their starts. Empties `events.device`.
+std::deque<DeviceCall> attribute_device_events(Events& events, HostCalls& host);
 
-/// Empties `events.device`.
-DeviceCalls attribute_device_events(Events& events, const HostCalls& host, Granularity granularity);
+/// Makes one call of the kernels of each operator's call, or for spans chooses the one that carries
+/// its work. Collectives and transfers stay by themselves.
+void group_by_operator(std::deque<DeviceCall>& calls, const Events& events, const HostCalls& host,
+                       Granularity granularity);
 
 }  // namespace perfhost::pytorch

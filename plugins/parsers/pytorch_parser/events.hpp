@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <perfhost/model/category.hpp>
 #include <string>
 
 #include "common/base/interner.hpp"
@@ -20,10 +21,13 @@ using timeline::no_correlation;
 struct Granularity {
   bool joins_chains = true;  ///< an operator and the wrappers around it are one record
   bool gives_spans = false;
+  bool tells_context = false;  ///< a later stage reads a record's module, annotation or pass
 
   /// Whether annotations, calls of the runtime and single kernels are records too.
   bool keeps_all() const { return gives_spans || !joins_chains; }
 };
+
+inline constexpr std::int32_t no_sequence = -1;
 
 struct HostEvent {
   std::int64_t start_ns;
@@ -32,6 +36,7 @@ struct HostEvent {
   std::int64_t link;  ///< `correlation` of a runtime call, else `External id`
   Id signature;
   Id thread;
+  std::int32_t sequence;  ///< the number that an operator shares with its gradient
 };
 
 /// A kernel, a copy or a fill.
@@ -41,8 +46,19 @@ struct DeviceEvent {
   std::int64_t line;
   std::int64_t correlation;
   std::int64_t external_id;
-  Id name;
+  Id kernel;
   Id stream;
+};
+
+/// What the events of one kernel, copy or fill have in common.
+struct DeviceKernel {
+  std::string name;
+  std::optional<model::Category> category;  ///< by its name or its arguments
+  std::optional<std::int64_t> bytes;        ///< of a transfer
+  Collective collective;                    ///< by its own arguments
+
+  bool communicates() const { return category == model::Category::communication; }
+  bool transfers() const { return category == model::Category::transfer; }
 };
 
 struct Stream {
@@ -61,10 +77,11 @@ struct Events {
   Interner<Signature> signatures;
   trace::Threads threads;
   Interner<Stream> streams;
-  Interner<std::string> kernel_names;
+  Interner<DeviceKernel> kernels;
 
   std::map<std::int64_t, std::string> device_names;
   std::optional<std::int64_t> rank;
+  std::optional<std::int64_t> world_size;
 };
 
 }  // namespace perfhost::pytorch

@@ -1,83 +1,81 @@
 #include "host.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <ranges>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
-#include "common/base/text.hpp"
 #include "common/timeline/nesting.hpp"
 
 namespace perfhost::pytorch {
 namespace {
-
-constexpr std::int64_t never = std::numeric_limits<std::int64_t>::min();
 
 /// An event that has started and not ended.
 struct OpenEvent {
   Id call = no_id;     ///< which gets its time
   Id owner = no_id;    ///< the call of the innermost operator
   Id counted = no_id;  ///< the call of the counted operator that it is within
+  Id context = timeline::Contexts::top;
+  Id collective = no_id;  ///< as in Launch
   bool ends_chain = false;
-  std::int64_t correlation = no_correlation;  ///< of a call of the runtime
+  bool is_waiting = false;
 };
 
-/// Counts the profiler's steps. Leaving the profiler closes a last one that holds nothing.
-class StepCounter {
+/// Leads from a gradient to the operator that it is of. Operators take the number of the next node
+/// of the backward graph, so of those that share one, the last made the node.
+class ForwardCalls {
  public:
-  explicit StepCounter(std::size_t threads) : counts_(threads) {}
-
-  void add_step(const HostEvent& step) {
-    end_ns_ = std::max(end_ns_, step.end_ns);
-    if (!is_among(step.thread, empty_)) empty_.push_back(step.thread);
+  void add(const HostEvent& event, Id context) {
+    Forward& known = calls_.try_emplace(event.sequence, Forward{event.thread}).first->second;
+    // Each thread counts by itself, and a gradient does not name its forward thread's id.
+    if (known.thread != event.thread) known.thread = no_id;
+    known.context = context;
   }
 
-  /// False if the operator starts in no step.
-  bool add_operator(const HostEvent& event) {
-    const bool is_within = event.start_ns < end_ns_;
-    for (const Id thread : empty_) counts_[thread] += is_within ? 1 : 0;
-    empty_.clear();
-    return is_within;
-  }
-
-  /// Where several threads or processes mark steps, they mark the same ones.
-  std::optional<std::int64_t> count() const {
-    const std::int64_t most = counts_.empty() ? 0 : std::ranges::max(counts_);
-    return most > 0 ? std::optional(most) : std::nullopt;
+  /// `no_id` if it is unknown or ambiguous.
+  Id context_of(const HostEvent& gradient) const {
+    const auto found = calls_.find(gradient.sequence);
+    return found != calls_.end() && found->second.thread != no_id ? found->second.context : no_id;
   }
 
  private:
-  std::vector<std::int64_t> counts_;
-  std::vector<Id> empty_;  // threads whose last step has had no operator
-  std::int64_t end_ns_ = never;
+  struct Forward {
+    Id thread;
+    Id context = no_id;
+  };
+  std::unordered_map<std::int32_t, Forward> calls_;
 };
 
 class Nester {
  public:
   Nester(const Events& events, Granularity granularity)
-      : events_(events),
-        granularity_(granularity),
-        nests_(events.threads.size()),
-        steps_(nests_.size()) {}
+      : events_(events), granularity_(granularity), threads_(events.threads.size()) {}
 
   void add(const HostEvent& event) {
     const Operator& op = events_.operator_of(event.signature);
-    if (op.is_step()) steps_.add_step(event);
-    if (is_mark(op.kind) && !granularity_.keeps_all()) return;
+    if (op.is_step())
+      result_.marks.push_back({{event.start_ns, event.end_ns}, event.thread, op.name});
+    Thread& thread = threads_[event.thread];
     // The runtime has a clock of its own, so its calls belong where they start.
     const std::int64_t slack_ns =
         op.role == Role::runtime ? event.end_ns - event.start_ns : timeline::rounding_ns;
     const auto open = [&](OpenEvent* parent) {
       OpenEvent top;
       OpenEvent& around = parent != nullptr ? *parent : top;
-      return op.role == Role::op ? open_operator(event, op, around) : open_other(event, op, around);
+      OpenEvent opened = around;
+      opened.ends_chain = false;
+      opened.context = context_of(event, op, around.context);
+      opened.collective = collective_of(event, around.collective);
+      op.role == Role::op ? open_operator(event, op, around, opened)
+                          : open_other(event, op, opened);
+      return opened;
     };
-    nests_[event.thread].enter(event.start_ns, event.end_ns, slack_ns, open, Closer{result_});
+    thread.nest.enter(event.start_ns, event.end_ns, slack_ns, open, Closer{result_});
   }
 
   HostCalls finish() && {
-    for (Nest& nest : nests_) nest.close_all(Closer{result_});
+    for (Thread& thread : threads_) thread.nest.close_all(Closer{result_});
     for (const HostCall& call : result_.calls | std::views::reverse) {
       if (call.caller == no_id) continue;
       HostCall& caller = result_.calls[call.caller];
@@ -86,13 +84,14 @@ class Nester {
     }
     result_.by_correlation.sort();
     result_.by_external_id.sort();
-    result_.launches.sort();
-    result_.steps = steps_.count();
     return std::move(result_);
   }
 
  private:
-  using Nest = timeline::Nest<OpenEvent>;
+  struct Thread {
+    timeline::Nest<OpenEvent> nest;
+    std::int64_t correlation = no_correlation;  ///< of its last call of the runtime
+  };
 
   struct Closer {
     void operator()(const OpenEvent& event, std::int64_t self_ns) const {
@@ -101,48 +100,68 @@ class Nester {
     HostCalls& result;
   };
 
-  Id start_call(const HostEvent& event, const OpenEvent& parent) {
+  Id context_of(const HostEvent& event, const Operator& op, Id context) {
+    if (!granularity_.tells_context) return context;
+    timeline::Contexts& contexts = result_.contexts;
+    if (op.role == Role::module) return contexts.in_module(context, op.name);
+    if (op.is_users_range) context = contexts.in_annotation(context, op.name);
+    if (!op.training_pass.empty()) context = contexts.in_pass(context, op.training_pass);
+    if (event.sequence == no_sequence) return context;
+    if (op.training_pass != timeline::pass::backward) {
+      forward_calls_.add(event, context);
+      return context;
+    }
+    const Id forward = forward_calls_.context_of(event);
+    return forward != no_id ? contexts.in_modules_of(context, forward) : context;
+  }
+
+  Id collective_of(const HostEvent& event, Id outer) const {
+    const Collective& own = events_.signatures[event.signature].collective;
+    if (own.source == Collective::Source::none) return outer;
+    const bool is_better =
+        outer == no_id || own.is_better_than(events_.signatures[outer].collective);
+    return is_better ? event.signature : outer;
+  }
+
+  /// `opened` still has the owner and the call of the event around this one.
+  Id start_call(const HostEvent& event, const OpenEvent& opened) {
     result_.calls.push_back({event.start_ns, 0, event.end_ns - event.start_ns, event.line,
-                             event.thread, parent.owner, parent.call, event.signature,
-                             event.signature, event.signature});
+                             event.thread, opened.owner, opened.call, event.signature,
+                             event.signature, event.signature, opened.context});
     return static_cast<Id>(result_.calls.size() - 1);
   }
 
-  OpenEvent open_other(const HostEvent& event, const Operator& op, const OpenEvent& parent) {
-    if (op.role == Role::runtime && parent.owner != no_id) {
-      result_.calls[parent.owner].launches = true;
-      result_.by_correlation.add(event.link, parent.owner);
-    }
-    OpenEvent open{granularity_.keeps_all() ? start_call(event, parent) : parent.call, parent.owner,
-                   parent.counted};
-    if (op.role != Role::runtime) return open;
-    open.correlation = event.link;
+  void open_other(const HostEvent& event, const Operator& op, OpenEvent& opened) {
+    const bool waits = op.kind == model::SpanKind::sync;
+    const bool is_record = granularity_.keeps_all()
+                               ? op.role != Role::module || granularity_.gives_spans
+                               : waits && !opened.is_waiting;
+    if (is_record) opened.call = start_call(event, opened);
+    opened.is_waiting |= waits;
+    if (op.role != Role::runtime) return;
+    if (opened.owner != no_id) result_.calls[opened.owner].launches = true;
     // The driver's calls have the correlation of the runtime's call around them.
-    if (granularity_.gives_spans && event.link != parent.correlation)
-      result_.launches.add(event.link, open.call);
-    return open;
+    if (std::exchange(threads_[event.thread].correlation, event.link) == event.link) return;
+    result_.by_correlation.add(event.link, static_cast<Id>(result_.launches.size()));
+    result_.launches.push_back({event.start_ns, opened.owner, opened.call, opened.context,
+                                opened.collective, op.replays_graph});
   }
 
-  OpenEvent open_operator(const HostEvent& event, const Operator& op, OpenEvent& parent) {
-    if (!steps_.add_operator(event) && parent.owner == no_id) {
-      result_.outside_steps_ns += static_cast<double>(event.end_ns - event.start_ns);
-    }
-    OpenEvent open{.counted = parent.counted};
+  void open_operator(const HostEvent& event, const Operator& op, OpenEvent& parent,
+                     OpenEvent& opened) {
     if (granularity_.joins_chains && parent.ends_chain &&
         op.is_like(events_.operator_of(result_.calls[parent.call].inner))) {
-      open.call = parent.call;
-      extend_chain(result_.calls[open.call], event.signature);
-      open.ends_chain = std::exchange(parent.ends_chain, false);
+      extend_chain(result_.calls[opened.call], event.signature);
+      opened.ends_chain = std::exchange(parent.ends_chain, false);
     } else if (granularity_.joins_chains && op.computes && parent.counted != no_id) {
-      open.call = parent.counted;
+      opened.call = parent.counted;
     } else {
-      open.call = start_call(event, parent);
-      open.ends_chain = true;
+      opened.call = start_call(event, opened);
+      opened.ends_chain = true;
     }
-    open.owner = open.call;
-    if (open.counted == no_id && op.is_counted()) open.counted = open.call;
-    if (!events_.device.empty()) result_.by_external_id.add(event.link, open.call);
-    return open;
+    opened.owner = opened.call;
+    if (opened.counted == no_id && op.is_counted()) opened.counted = opened.call;
+    if (!events_.device.empty()) result_.by_external_id.add(event.link, opened.call);
   }
 
   /// The outermost counted event tells the work, else the innermost that has a shape.
@@ -156,8 +175,8 @@ class Nester {
 
   const Events& events_;
   Granularity granularity_;
-  std::vector<Nest> nests_;
-  StepCounter steps_;
+  std::vector<Thread> threads_;
+  ForwardCalls forward_calls_;
   HostCalls result_;
 };
 
@@ -169,8 +188,8 @@ HostCalls nest_host_events(Events& events, Granularity granularity) {
     if (a.start_ns != b.start_ns) [[likely]]
       return a.start_ns < b.start_ns;
     const auto rest = [&](const HostEvent& event) {
-      const bool is_runtime = events.operator_of(event.signature).role == Role::runtime;
-      return std::tuple(-event.end_ns, is_runtime, event.link);
+      const Operator& op = events.operator_of(event.signature);
+      return std::tuple(-event.end_ns, !op.is_step(), op.role == Role::runtime, event.link);
     };
     return rest(a) < rest(b);
   };

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <deque>
-#include <optional>
+#include <vector>
 
+#include "common/timeline/context.hpp"
+#include "common/timeline/steps.hpp"
 #include "events.hpp"
 
 namespace perfhost::pytorch {
@@ -23,17 +25,28 @@ struct HostCall {
   Id outer;
   Id inner;
   Id work;
+  Id context;
   bool launches = false;   ///< it, or something that it called, used the GPU
   bool delegates = false;  ///< other calls within it do convolutions, products or attention
 };
 
+/// Where the host began work on a device.
+struct Launch {
+  std::int64_t start_ns;
+  Id owner;  ///< the call of the innermost operator around it, if any
+  Id span;   ///< its own call, which it has only for spans
+  Id context;
+  Id collective;  ///< the signature around it that says most of one, if any
+  bool replays_graph;
+};
+
 struct HostCalls {
-  std::deque<HostCall> calls;            ///< by their starts
-  timeline::LaunchIndex by_correlation;  ///< the operator around a call of the runtime
-  timeline::LaunchIndex by_external_id;
-  timeline::LaunchIndex launches;     ///< that call itself; only for spans
-  std::optional<std::int64_t> steps;  ///< profiler steps in which an operator ran
-  double outside_steps_ns = 0;        ///< of operators
+  std::deque<HostCall> calls;  ///< by their starts
+  std::deque<Launch> launches;
+  timeline::LaunchIndex by_correlation;  ///< among the launches
+  timeline::LaunchIndex by_external_id;  ///< among the calls
+  timeline::Contexts contexts;
+  std::vector<timeline::StepMark> marks;
 };
 
 /// Empties `events.host`.

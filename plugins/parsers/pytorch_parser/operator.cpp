@@ -1,9 +1,12 @@
 #include "operator.hpp"
 
+#include <perfhost/model/classify.hpp>
+#include <perfhost/model/collectives.hpp>
 #include <perfhost/model/operations.hpp>
 #include <perfhost/text.hpp>
 
 #include "common/model/operators.hpp"
+#include "common/timeline/context.hpp"
 
 namespace perfhost::pytorch {
 namespace {
@@ -36,23 +39,38 @@ std::string_view direction_named(std::string_view name, std::string_view op) {
 
 /// A copy without `Async` in its name returns only when the device has done it.
 model::SpanKind kind_of_runtime_call(std::string_view name) {
-  const bool copies = contains(name, "Memcpy");
-  if (contains(name, "Synchronize") || (copies && !contains(name, "Async")))
+  const std::string lower = to_lower(name);
+  const bool copies = contains(lower, "memcpy");
+  if (contains(lower, "synchronize") ||
+      (copies && contains(name, "Memcpy") && !contains(name, "Async")))
     return model::SpanKind::sync;
-  const bool launches = copies || contains(name, "Launch") || contains(name, "Memset");
+  const bool launches = copies || contains(lower, "launch") || contains(lower, "memset");
   return launches ? model::SpanKind::launch : model::SpanKind::op;
+}
+
+/// vLLM names a step `execute_context_1(888)_generation_0(0)`, and SGLang `step[DECODE bs=32]`.
+bool is_serving_step(std::string_view name) {
+  return name.starts_with("step[") || (name.starts_with("execute_") && contains(name, "context_") &&
+                                       contains(name, "_generation_"));
 }
 
 }  // namespace
 
 Operator::Operator(std::string_view event_name, Role event_role)
     : name(event_name), role(event_role) {
+  if (role == Role::op || role == Role::annotation) {
+    communicates = model::category_of_kernel(name) == model::Category::communication &&
+                   (role == Role::op || (contains(name, "ccl:") && !contains(name, " ")));
+  }
   switch (role) {
     case Role::op: break;
     case Role::annotation:
       op = "annotation";
-      kind =
-          name.starts_with("ProfilerStep#") ? model::SpanKind::step : model::SpanKind::annotation;
+      kind = is_profiler_step() || is_serving_step(name) ? model::SpanKind::step
+                                                         : model::SpanKind::annotation;
+      is_users_range =
+          !is_profiler_step() && !communicates && !name.starts_with("## Call CompiledFxGraph");
+      if (name.starts_with("Optimizer.")) training_pass = timeline::pass::optimizer;
       return;
     case Role::module:
       op = "module";
@@ -60,15 +78,23 @@ Operator::Operator(std::string_view event_name, Role event_role)
       name.erase(0, module_prefix.size());
       return;
     case Role::runtime:
-      op = "runtime";
       kind = kind_of_runtime_call(name);
+      op = kind == model::SpanKind::sync ? model::op::wait : model::op::runtime;
+      replays_graph = contains(name, "GraphLaunch");
       return;
   }
   op = op_named(name);
+  if (op == "autograd") {
+    training_pass = timeline::pass::backward;
+    communicates = false;
+  }
+  if (name == "record_param_comms" || name.starts_with(gloo_prefix))
+    op = model::collective_named(name);
   direction = direction_named(name, op);
   computes = is_convolution(op) || op == model::op::matmul || op == model::op::sdpa;
   layout = computes ? find_compute_recipe(name) : find_memory_recipe(name, op);
-  is_view = op == model::op::slice || op == "transpose" || op == "permute" || op == "resize";
+  is_overhead = op == model::op::slice || op == "transpose" || op == "permute" || op == "resize" ||
+                (communicates && !name.starts_with(gloo_prefix));
   needs_gpu = contains(name, "cudnn_") || contains(name, "miopen_") ||
               name.starts_with("aten::_flash_attention") ||
               name.starts_with("aten::_efficient_attention");

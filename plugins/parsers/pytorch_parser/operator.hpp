@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "collective.hpp"
 #include "work.hpp"
 
 namespace perfhost::pytorch {
@@ -20,6 +21,9 @@ enum class Role : std::uint8_t {
 /// How the Python tracer starts the name of a module's call.
 inline constexpr std::string_view module_prefix = "nn.Module: ";
 
+/// Gloo runs a collective on the host, within an annotation whose name starts so.
+inline constexpr std::string_view gloo_prefix = "gloo:";
+
 struct Operator {
   Operator(std::string_view event_name, Role event_role);
 
@@ -29,6 +33,7 @@ struct Operator {
   bool is_like(const Operator& other) const;
 
   bool is_step() const { return kind == model::SpanKind::step; }
+  bool is_profiler_step() const { return name.starts_with("ProfilerStep#"); }
 
   std::string name;
   Role role;
@@ -37,8 +42,13 @@ struct Operator {
   std::string_view direction;
   const ArgumentLayout* layout = nullptr;
   bool computes = false;  ///< a convolution, a matrix product or attention
-  bool is_view = false;   ///< it moves no data, although other frameworks' namesakes do
+  /// It does no work of the kind that its `op` suggests: a view, or the dispatch of a collective.
+  bool is_overhead = false;
   bool needs_gpu = false;
+  bool communicates = false;    ///< its arguments may describe a collective
+  bool is_users_range = false;  ///< an annotation, but not one of the profiler's or a compiler's
+  bool replays_graph = false;
+  std::string_view training_pass;  ///< of all within it, if it begins one
 };
 
 /// An operator with the arguments that it was called with.
@@ -46,6 +56,7 @@ struct Signature {
   const Operator* op;
   std::string input_dims;
   Work work;
+  Collective collective;
 };
 
 }  // namespace perfhost::pytorch

@@ -13,16 +13,19 @@ struct PytorchParser : trace::TraceParser<Profile> {
       "operator are one convolution: `name` is the outermost and `native_op` the innermost. Its "
       "time leaves out the other operations that it called, so times add up.\n"
       "- With GPU activity, `scope` is `host` or `device`. A device record holds all the kernels "
-      "of "
-      "one operation, with the main one as `impl`. A kernel without an operator has the op "
-      "`unattributed`.\n"
+      "of one operation, with the main one as `impl`. A collective, a transfer and each kernel of "
+      "a "
+      "replayed graph is a record of its own. A kernel without an operator has the op "
+      "`unattributed`, and a call that blocks the host has the op `wait`.\n"
       "- Shapes need `record_shapes=True`, and are given where the work was done: on the device "
       "record if there is one.\n"
       "- With `spans`, each kernel, launch, annotation, module and step is a record too. The shape "
       "is on the main kernel of an operation.\n"
-      "- `iterations` counts the profiler's steps.\n"
+      "- The steps are the profiler's, those of vLLM and SGLang, or the annotations that `step` "
+      "matches. Work on a device belongs to the step that launched it.\n"
+      "- `module` needs `with_stack=True`. A gradient has the module of its forward operator.\n"
       "- An event that is not valid JSON is left out and counted. Of the metadata, only the "
-      "devices' names and the rank are read."};
+      "devices' names, the rank and the number of ranks are read."};
 
   using TraceParser::TraceParser;
 

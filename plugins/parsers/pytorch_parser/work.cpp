@@ -16,18 +16,22 @@ using model::Dims;
 constexpr std::pair<std::string_view, std::string_view> tensor_types[]{
     {"float", "f32"},
     {"double", "f64"},
-    {"c10::Half", "f16"},
-    {"c10::BFloat16", "bf16"},
-    {"c10::Float8_e4m3fn", "f8_e4m3"},
-    {"c10::Float8_e4m3fnuz", "f8_e4m3"},
-    {"c10::Float8_e5m2", "f8_e5m2"},
-    {"c10::Float8_e5m2fnuz", "f8_e5m2"},
-    {"c10::complex<float>", "c32"},
-    {"c10::complex<double>", "c64"},
+    {"half", "f16"},
+    {"bfloat16", "bf16"},
+    {"float8_e4m3fn", "f8_e4m3"},
+    {"float8_e4m3fnuz", "f8_e4m3"},
+    {"float8_e5m2", "f8_e5m2"},
+    {"float8_e5m2fnuz", "f8_e5m2"},
+    {"complex<float>", "c32"},
+    {"complexfloat", "c32"},
+    {"complex<double>", "c64"},
+    {"complexdouble", "c64"},
     {"signed char", "s8"},
+    {"char", "s8"},
     {"unsigned char", "u8"},
-    {"c10::qint8", "s8"},
-    {"c10::quint8", "u8"},
+    {"byte", "u8"},
+    {"qint8", "s8"},
+    {"quint8", "u8"},
     {"short int", "s16"},
     {"short", "s16"},
     {"int", "s32"},
@@ -224,6 +228,15 @@ const ArgumentLayout* find_recipe(const auto& layouts, std::string_view name) {
 
 }  // namespace
 
+std::string_view memory_type_named(std::string_view native) {
+  consume(native, "c10::");
+  const std::string lower = to_lower(native);
+  for (const auto& [spelling, common] : tensor_types) {
+    if (spelling == lower) return common;
+  }
+  return {};
+}
+
 Arguments::Arguments(std::string_view dims, std::string_view types, std::string_view values)
     : dims_(trace::parse_json(dims)),
       types_(trace::parse_json(types)),
@@ -246,10 +259,7 @@ std::vector<model::Dims> Arguments::tensors() const {
 }
 
 std::string_view Arguments::type(std::size_t position) const {
-  for (const auto& [native, common] : tensor_types) {
-    if (native == types_[position].text) return common;
-  }
-  return {};
+  return memory_type_named(types_[position].text);
 }
 
 std::vector<std::int64_t> Arguments::numbers(std::size_t position) const {

@@ -13,12 +13,17 @@
 
 namespace perfhost::pytorch {
 
+/// oneDNN's name for a type as C++ (`c10::Half`) or ScalarType (`Half`) spells it; empty if
+/// unknown.
+std::string_view memory_type_named(std::string_view native);
+
 /// An operator's arguments, by position.
 class Arguments {
  public:
   /// The JSON text of `Input Dims`, `Input type` and `Concrete Inputs`.
   Arguments(std::string_view dims, std::string_view types, std::string_view values);
 
+  std::size_t size() const { return dims_.items.size(); }
   /// Empty unless it is a tensor with at least one axis.
   model::Dims tensor(std::size_t position) const;
   std::vector<model::Dims> tensors() const;

@@ -46,7 +46,7 @@ struct Graph {
   double per_run(double ms) const { return ms / static_cast<double>(runs.value_or(1)); }
   double delegate_ms() const { return total_ms(operators, Role::delegate); }
   std::optional<double> coverage_pct() const {
-    if (latency_ms.value_or(0) == 0) return std::nullopt;
+    if (latency_ms.value_or(0) == 0 || !runs) return std::nullopt;
     return 100 * per_run(total_ms(operators)) / *latency_ms;
   }
 };
@@ -64,6 +64,25 @@ bool holds_both_levels(const Graph& graph) {
   };
   return (has(Role::delegate, Backend::xnnpack) && has(Role::kernel, Backend::xnnpack)) ||
          (has(Role::delegate, Backend::gpu) && has(Role::kernel, Backend::gpu));
+}
+
+/// LiteRT lists the operators of a loop's or a branch's body in the same table, after the operator
+/// that holds them and whose time includes theirs. The outer graph goes on at its next node.
+void subtract_bodies(Operators& operators) {
+  for (auto outer = operators.end(); outer != operators.begin();) {
+    const std::string& op = (--outer)->node.op;
+    const auto index = outer->node.node_index;
+    if (op != "while" && op != "if" && op != "stablehlo_while" && op != "call_once") continue;
+    double body_ms = 0;
+    for (auto next = outer + 1; next != operators.end(); ++next) {
+      const bool resumes =
+          index && next->node.node_index == *index + 1 && next->node.calls == outer->node.calls;
+      if (resumes || body_ms + next->total_ms() > slack * outer->total_ms()) break;
+      body_ms += next->total_ms();
+    }
+    outer->time_ms =
+        std::max(0.0, outer->time_ms - (body_ms / static_cast<double>(*outer->node.calls)));
+  }
 }
 
 std::string joined_scope(const std::string& outer, const std::string& inner) {
@@ -102,7 +121,7 @@ class BenchmarkEmitter {
     // Of graphs that call one another, the one that the benchmark invoked is the longest.
     const auto outermost = std::ranges::max_element(
         graphs, {}, [](const Graph& graph) { return total_ms(graph.operators); });
-    if (outermost != graphs.end() && outermost->runs) outermost->latency_ms = report_.latency_ms;
+    if (outermost != graphs.end()) outermost->latency_ms = report_.latency_ms;
     for (const Block& block : report_.delegate_internal) place_internal(block, graphs);
     for (Graph& graph : graphs) {
       if (graph.inner.empty() && holds_both_levels(graph)) nest_kernels(graph);
@@ -148,6 +167,7 @@ class BenchmarkEmitter {
       node.memory_kb = row.memory_kb;
       operators.push_back({&row, type, std::move(node), row.avg_ms});
     }
+    if (counts_all_runs(block)) subtract_bodies(operators);
     return operators;
   }
 
@@ -179,6 +199,8 @@ class BenchmarkEmitter {
 
   void note_latency(const Graph& graph) const {
     const auto coverage_pct = graph.coverage_pct();
+    if (!graph.runs && graph.latency_ms)
+      note(graph, fmt::format("latency {:.6g} ms", *graph.latency_ms));
     if (!coverage_pct) return;
     std::string text =
         fmt::format("latency {:.6g} ms; operators {:.6g} ms; coverage {:.1f}%", *graph.latency_ms,

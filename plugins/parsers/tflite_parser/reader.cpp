@@ -195,6 +195,9 @@ bool Reader::read_console(std::string_view text, std::int64_t number) {
         ms_after(text, text.starts_with("Average") ? " Inference:" : "Inference (avg):");
     if (report().latency_ms && report().latency_ms != latency_ms) before_tables();
     report().latency_ms = latency_ms;
+  } else if (contains(text, "Inference (avg):") && contains(text, " ms")) {
+    // LiteRT's benchmark prints it on a line of its own, and in milliseconds.
+    report().latency_ms = number_after(text, "Inference (avg):");
   } else if (contains(text, "Dropping ProfileBuffer event")) {
     report().dropped_events_line = number;
   } else {

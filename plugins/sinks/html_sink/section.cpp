@@ -121,8 +121,10 @@ bool Section::is_in_first_iteration(const Batch& batch, std::size_t row, Scope& 
     scope.first_source = source;
     scope.first_iteration = iteration;
   }
-  if (source != scope.first_source || iteration != scope.first_iteration) scope.is_complete = true;
-  return !scope.is_complete;
+  // On a device, a step's last kernels may run beside the first of the next.
+  if (source != scope.first_source || iteration - 1 > scope.first_iteration)
+    scope.is_complete = true;
+  return !scope.is_complete && iteration == scope.first_iteration;
 }
 
 bool Section::belongs(const Batch& batch, std::size_t row) const {

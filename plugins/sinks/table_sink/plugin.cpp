@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <map>
 #include <perfhost/sink.hpp>
 
 #include "common/base/interner.hpp"
@@ -44,9 +45,11 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     OutputPath path{"-"};
     std::vector<std::string> columns;
     std::string title;
+    std::optional<std::string> lead;
     bool total = false;
     std::int64_t limit = 10000;
     bool hide_empty = false;
+    std::vector<std::string> hide_same;
     std::vector<std::string> bars{"share_pct"};
     std::vector<std::string> wrap{"evidence", "advice", "message"};
     std::string if_empty;
@@ -55,9 +58,11 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
       option("path", path, present::path_help);
       option("columns", columns, present::columns_help);
       option("title", title, "a line above the table");
+      option("lead", lead, "a column of prose, whose first value is printed before all else");
       option("total", total, "end each scope and event with a total");
       option("limit", limit, "most rows to show of each block; 0 shows all");
       option("hide_empty", hide_empty, "leave out columns that are null throughout");
+      option("hide_same", hide_same, "columns to leave out if all records agree in them");
       option("bars", bars, "columns that get a bar where there is room");
       option("wrap", wrap, "columns of prose, printed in full under their row");
       option("if_empty", if_empty, "a sentence to print in place of a table without rows");
@@ -73,6 +78,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     if (options.width && (*options.width < narrowest || *options.width > widest)) {
       throw OptionError("width", fmt::format("width must be from {} to {}", narrowest, widest));
     }
+    if (options.lead) lead_column_ = binder.read(*options.lead, "lead");
     if (!options.total) return;
     const Schema schema = binder.schema();
     const auto read = [&](const char* name, bool number) {
@@ -88,6 +94,8 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   }
 
   void consume(const Batch& batch) {
+    if (parts_.empty()) lead_ = to_string(batch[lead_column_].value(0));
+    find_differences(batch);
     const Cells scopes = batch[scope_];
     const Cells events = batch[event_];
     for (std::size_t first = 0, end = 0; first < batch.rows(); first = end) {
@@ -109,9 +117,14 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
       return;
     }
     Sheet sheet{.title = printable(options_.title)};
+    if (!lead_.empty()) {
+      for (const std::string_view paragraph : split(lead_, '\n'))
+        sheet.lead.push_back(printable(paragraph));
+    }
     for (const auto& column : columns_) sheet.columns.push_back(sheet_column(column.field));
     for (Part& part : parts_) sheet.blocks.push_back(block_of(part));
     if (options_.hide_empty) hide_empty(sheet);
+    for (const auto& [column, value] : unvaried_) sheet.columns[column].is_shown = false;
     fit(sheet, style.width);
     print(sheet, style, out_);
   }
@@ -128,6 +141,18 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     Totals rest;
     std::vector<SheetRow> rows;
   };
+
+  void find_differences(const Batch& batch) {
+    for (std::size_t i = 0; parts_.empty() && i < columns_.size(); ++i) {
+      if (is_among(columns_[i].field.name, options_.hide_same))
+        unvaried_.emplace(i, to_string(batch[columns_[i].index].value(0)));
+    }
+    for (std::size_t row = 0; row < batch.rows() && !unvaried_.empty(); ++row) {
+      std::erase_if(unvaried_, [&](const auto& entry) {
+        return to_string(batch[columns_[entry.first].index].value(row)) != entry.second;
+      });
+    }
+  }
 
   Part& part_for(const Key& key) {
     const Id id = parts_.intern({key.first, key.second},
@@ -218,6 +243,9 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   Options options_;
   Output& out_;
   std::vector<present::Chosen> columns_;
+  std::map<std::size_t, std::string> unvaried_;  // of the columns of hide_same, with their value
+  std::string lead_;
+  std::size_t lead_column_ = no_column;
   std::size_t scope_ = no_column;
   std::size_t event_ = no_column;
   std::size_t calls_ = no_column;

@@ -22,6 +22,7 @@ class Printer {
       : sheet_(sheet), style_(style), out_(out) {}
 
   void print() {
+    for (const std::string& text : sheet_.lead) paragraph(text, has_printed_ ? plain : bold);
     paragraph(sheet_.title, bold);
     paragraph(sheet_.caption, faint);
     paragraph(sheet_.footnote, faint);

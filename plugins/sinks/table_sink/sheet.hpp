@@ -36,6 +36,7 @@ struct Block {
 
 struct Sheet {
   std::string title;
+  std::vector<std::string> lead;  ///< paragraphs, of which the first is the answer
   std::vector<SheetColumn> columns;
   std::vector<Block> blocks;
   std::string caption;  ///< what all rows have in common

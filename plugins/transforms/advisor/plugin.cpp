@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <perfhost/transform.hpp>
 #include <range/v3/view/transform.hpp>
 
@@ -91,6 +92,7 @@ stays silent.)"};
       if (workload.ms <= 0) continue;
       for (Step& step : workload.steps) step.rejection = rejections_.reason_for(*step.layer);
       for (const Out& finding : advise(workload)) writer.add(finding);
+      note_waiting(workload);
     }
     if (runs.empty()) {
       stage_.warn("no execution has a time, so there is nothing to advise on");
@@ -111,6 +113,24 @@ stays silent.)"};
 
  private:
   static constexpr std::size_t max_listed = 200;
+
+  void note_waiting(const Workload& workload) const {
+    constexpr double notable_share = 0.1;
+    std::map<std::string_view, double> ms_of;
+    for (const Step& step : workload.steps) {
+      if (step.waits())
+        ms_of[name_of(model::find_operation(step.layer->op)->category)] += step.mean_ms;
+    }
+    std::vector<std::string> parts;
+    for (const auto& [category, ms] : ms_of) {
+      if (ms > notable_share * workload.mean_ms)
+        parts.push_back(fmt::format("{} of {}", present::in_ms(ms), category));
+    }
+    if (parts.empty()) return;
+    stage_.note(fmt::format(
+        "{}: no rule rates its {}; `perfhost run steps` shows what a step loses",
+        part_name(workload.first().source, workload.first().scope), join(parts, " and ")));
+  }
 
   std::vector<Out> advise(Workload& workload) const {
     std::vector<Out> found;

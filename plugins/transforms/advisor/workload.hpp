@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/scopes.hpp"
 #include "common/query/profile/profile.hpp"
 
 namespace perfhost::advisor {
@@ -14,7 +15,7 @@ namespace perfhost::advisor {
 struct Details {
   std::string operation, mds, attrs, aux, message, location, device_isa;
   std::optional<double> flops, bytes, ideal_ms;
-  std::optional<double> coverage_pct, explained_ms, tile_eff_pct, wave_eff_pct;
+  std::optional<double> coverage_pct, wall_ms, step_ms, explained_ms, tile_eff_pct, wave_eff_pct;
 
   void declare(auto& column) {
     column("operation", operation);
@@ -28,6 +29,8 @@ struct Details {
     column("bytes", bytes);
     column("ideal_ms", ideal_ms);
     column("coverage_pct", coverage_pct);
+    column("wall_ms", wall_ms);
+    column("step_ms", step_ms);
     column("explained_ms", explained_ms);
     column("tile_eff_pct", tile_eff_pct);
     column("wave_eff_pct", wave_eff_pct);
@@ -49,7 +52,15 @@ struct Step {
   std::string rejection;  ///< why the library passed over a better implementation, if it said
   bool is_claimed = false;
 
-  bool is_reorder() const { return layer->op == model::op::reorder; }
+  /// On the host of a device, a copy's time is that of launching it.
+  bool is_reorder() const {
+    return layer->op == model::op::reorder && !split_scope(layer->scope).is_host;
+  }
+  /// Its time depends on a device, a link or other ranks, and not on its own work.
+  bool waits() const {
+    return layer->op == model::op::wait || layer->op == model::op::transfer ||
+           model::has_category(layer->op, model::Category::communication);
+  }
   double efficiency_pct() const { return 100 * ideal_ms / ms; }
 };
 

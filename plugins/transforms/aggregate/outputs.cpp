@@ -7,6 +7,7 @@
 #include <perfhost/vocabulary.hpp>
 
 #include "common/query/relational/names.hpp"
+#include "per_iteration.hpp"
 
 namespace perfhost::aggregate {
 namespace {
@@ -216,7 +217,8 @@ class Planner {
   }
 
   OutputColumn of_function(const Source& source, const Invocation& call) {
-    std::string names;
+    if (to_lower(call.name) == "per_iteration") return per_iteration(source, call);
+    std::string names = " per_iteration";
     for (const Statistic& statistic : statistics) {
       if (statistic.name == to_lower(call.name)) return of_statistic(statistic, source, call);
       names.append(" ").append(statistic.name);
@@ -227,6 +229,16 @@ class Planner {
     }
     source.fail(call.name, fmt::format("no function {} of a group; there are:{}",
                                        in_quotes(call.name), names));
+  }
+
+  OutputColumn per_iteration(const Source& source, const Invocation& call) {
+    if (!call.arguments.empty()) source.fail(call.name, "'per_iteration' takes no argument");
+    auto accumulator = std::make_unique<PerIteration>(
+        binder_, is_key("source") || is_key("rank") || is_key("iterations"));
+    auto finish = std::bind_front(&PerIteration::finish, accumulator.get());
+    Measure& measure =
+        groups_.add_measure({fmt::format("{} per_iteration", defined_++), std::move(accumulator)});
+    return {{{}, Type::real, Fold::sum}, finish, {&measure}};
   }
 
   OutputColumn of_statistic(const Statistic& statistic, const Source& source,

@@ -30,6 +30,8 @@ Each entry of `columns` is `name = function(expression)`, and replaces a column 
 - `mean(x)` and `stddev(x)` are weighted by `calls`. The deviation is that of a sample.
 - `median(x)` and `percentile(x, 99)` are weighted by `calls`, and interpolate between the two
   nearest ranks. The value at each rank is known to within 0.8%.
+- `per_iteration()` is the group's time in one iteration, without calls that belong to none. Over
+  the ranks of a job it is the mean of one rank, and over other sources null unless `source` is a key.
 - `share(column)` is an output column as a percentage of its sum in the scope and event.
 - `running_sum(column)` and `running_mean(column)` are of an output column, over the groups of the
   scope and event so far. With either, groups leave by descending `total_ms`.

@@ -2,6 +2,7 @@
 
 #include <perfhost/transform.hpp>
 
+#include "common/base/scopes.hpp"
 #include "common/present/readable.hpp"
 #include "comparison.hpp"
 
@@ -83,8 +84,7 @@ minima have not settled. With one sample per side the threshold alone decides.)"
     for (const Match& pair : parts) {
       const profile::Layer& first = pair.either();
       const std::string label =
-          parts.size() > 1 ? fmt::format("{}: ", present::part_name(first.source, first.scope))
-                           : "";
+          parts.size() > 1 ? fmt::format("{}: ", part_name(first.source, first.scope)) : "";
       const KeyOf key_of = runs_[0].on.empty() ? default_key(pair) : chosen_key;
       const std::vector<Row> rows = compare_parts(pair, key_of, thresholds_, label, stage_);
       for (std::size_t done = 0; done < rows.size(); done += rows_per_batch) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 #include <perfhost/model/data_types.hpp>
+#include <perfhost/model/operations.hpp>
 #include <set>
 #include <utility>
 
@@ -17,12 +18,13 @@ namespace {
 
 struct Work {
   Platform platform;
-  std::optional<std::string_view> event, shape, dtype;
+  std::optional<std::string_view> event, op, shape, dtype;
   std::optional<double> flops, bytes;
 
   void declare(auto& column) {
     platform.declare(column);
     column("event", event, if_present);
+    column("op", op, if_present);
     column("shape", shape, if_present);
     column("dtype", dtype, if_present);
     column("flops", flops, if_present);
@@ -47,8 +49,12 @@ class KernelRater {
 
   std::optional<Ideal> rate(const Work& work) {
     if (work.event.value_or("exec") != "exec") return std::nullopt;
+    // What limits these is a link, and not the device's memory.
+    if (work.op == model::op::transfer ||
+        model::has_category(work.op.value_or(""), model::Category::communication))
+      return std::nullopt;
     if (!work.flops && !work.bytes) {
-      if (!work.shape && !std::exchange(met_shapeless_, true)) {
+      if (!work.shape && !std::exchange(met_shapeless_, true) && is_rating_wanted()) {
         reporter_.note("where the log gives no shapes, kernels are timed but cannot be rated");
       }
       return std::nullopt;
@@ -72,6 +78,12 @@ class KernelRater {
   }
 
  private:
+  /// A pipeline may want only the peaks.
+  bool is_rating_wanted() const {
+    static const std::size_t ideal_ms = find_column(schema_of<Ideal>(), "ideal_ms").value_or(0);
+    return reporter_.is_wanted(ideal_ms);
+  }
+
   const Roof& roof_of(const Platform& platform) {
     const auto [entry, is_new] = roofs_.try_emplace(platform);
     if (is_new) entry->second = settle_roof(platform, options_, machines_, reporter_);

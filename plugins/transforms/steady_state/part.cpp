@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "common/base/text.hpp"
 #include "common/present/readable.hpp"
@@ -12,7 +13,7 @@ namespace perfhost::steady {
 
 namespace {
 
-bool is_described(const KernelFacts& kernel) {
+bool is_described(const timeline::KernelFacts& kernel) {
   return !(kernel.op + kernel.native_op + kernel.name + kernel.shape).empty();
 }
 
@@ -32,19 +33,45 @@ std::optional<double> WallClock::elapsed_ms() const {
   return elapsed_ns > 0 ? std::optional(timeline::to_ms(elapsed_ns)) : std::nullopt;
 }
 
-void Part::settle(const Options& options, const Reporter& reporter) {
-  if (calls.sequence.empty()) return;
-  if (is_table) {
+void Part::choose_schedule(const Options& options, const Reporter& reporter) {
+  const bool is_searchable = std::ranges::any_of(calls.kernels, is_described);
+  if (marks.exist() && !options.iterations) {
+    const auto [of_calls, count] = marks.number(stated_iterations);
+    if (count > 0) schedule_ = follow_marks(calls, of_calls, count);
+    follows_marks_ = count > 0;
+  } else if (is_table) {
+    // A profiler that sums the calls of each run prints the same block of rows again and again.
+    auto blocks = is_searchable && !stated_iterations && !options.iterations ? find_schedule(calls)
+                                                                             : std::nullopt;
+    if (blocks && !blocks->shapes_vary && blocks->period > 1) schedule_ = std::move(*blocks);
     if (options.iterations) stated_iterations = options.iterations;
   } else if (options.iterations) {
     schedule_ = schedule_by_count(*options.iterations, reporter);
   } else if (stated_iterations.value_or(0) > 0) {
     schedule_ = deal_out(calls, *stated_iterations);
-  } else if (std::any_of(calls.kernels.begin(), calls.kernels.end(), is_described)) {
+  } else if (is_searchable) {
     schedule_ = find_schedule(calls).value_or(Schedule{});
   } else {
     is_table = true;  // rows that nothing describes only look like repeats
   }
+}
+
+// A server's first step may be its only prefill, which is then no warm-up for the decodes after it.
+bool Part::repeats_its_first_iteration() const {
+  std::vector<bool> recurs(schedule_.period + 1);
+  for (const Position& place : schedule_.places) {
+    if (place.iteration > 1) recurs[place.position] = true;
+  }
+  std::int64_t balance = 0;
+  for (const Position& place : schedule_.places) {
+    if (place.iteration == 1) balance += recurs[place.position] ? 1 : -1;
+  }
+  return balance >= 0;
+}
+
+void Part::settle(const Options& options, const Reporter& reporter) {
+  if (calls.sequence.empty()) return;
+  choose_schedule(options, reporter);
   is_numbered_ = !has_iterations() && (is_table || options.if_none == "number");
   if (!has_iterations()) return;
 
@@ -52,7 +79,9 @@ void Part::settle(const Options& options, const Reporter& reporter) {
   const bool are_told_apart =
       std::any_of(schedule_.places.begin(), schedule_.places.end(),
                   [](const Position& place) { return place.iteration > 1; });
-  warmup_ = options.warmup.value_or(schedule_.iterations >= 3 && are_told_apart ? 1 : 0);
+  const bool has_warmup = schedule_.iterations >= 3 && are_told_apart &&
+                          (!follows_marks_ || repeats_its_first_iteration());
+  warmup_ = options.warmup.value_or(has_warmup ? 1 : 0);
   if (warmup_ > 0 && (warmup_ >= schedule_.iterations || !are_told_apart)) {
     throw Error(fmt::format("{} has {}, so warmup = {} leaves none; lower it", name,
                             counted(are_told_apart ? schedule_.iterations : 1, "iteration"),
@@ -61,10 +90,8 @@ void Part::settle(const Options& options, const Reporter& reporter) {
 }
 
 Schedule Part::schedule_by_count(std::int64_t count, const Reporter& reporter) const {
-  if (count > std::ssize(calls.sequence)) {
-    throw Error(fmt::format("{} has {}, too few for iterations = {}; lower it or leave it out",
-                            name, counted(calls.sequence.size(), "record"), count));
-  }
+  if (count > std::ssize(calls.sequence))
+    throw timeline::too_few_calls(name, calls.sequence.size(), count);
   auto found = count > 1 ? find_schedule(calls) : std::nullopt;
   if (!found) return deal_out(calls, count);
   const std::int64_t repeats = found->iterations;
@@ -83,16 +110,38 @@ std::optional<std::int64_t> Part::steady_iterations() const {
 
 void Part::stop_clock() {
   const WallClock stopped = std::exchange(clock, {});
+  if (const auto steps = follows_marks_ ? marks.times_after(warmup_) : std::nullopt) {
+    // A host that runs ahead of its device begins a step's calls before the step does.
+    coverage_pct_ =
+        std::min(100.0, 100 * steps->busy_ms.value_or(stopped.busy_ms()) / steps->wall_ms);
+    wall_ms_ = steps->wall_ms / static_cast<double>(steps->steps);
+    return;
+  }
   const auto elapsed = stopped.elapsed_ms();
   if (!elapsed) return;
   coverage_pct_ = 100 * stopped.busy_ms() / *elapsed;
   if (has_iterations()) wall_ms_ = *elapsed / static_cast<double>(*steady_iterations());
 }
 
+std::string Part::records_per_iteration() const {
+  if (!follows_marks_) return counted(schedule_.period, "record");
+  std::map<std::int32_t, std::size_t> counts;
+  for (const Position& place : schedule_.places) {
+    if (place.iteration > 0) ++counts[place.iteration];
+  }
+  std::size_t fewest = std::ssize(counts) < schedule_.iterations ? 0 : calls.sequence.size();
+  std::size_t most = 0;
+  for (const auto& [iteration, count] : counts) {
+    fewest = std::min(fewest, count);
+    most = std::max(most, count);
+  }
+  return (fewest < most ? fmt::format("{} to ", fewest) : "") + counted(most, "record");
+}
+
 std::string Part::summary(const Options& options) const {
   const std::size_t records = calls.sequence.size();
   std::vector<std::string> clauses;
-  if (is_table) {
+  if (is_table && !has_iterations()) {
     clauses.push_back(fmt::format("a table of {} over {}; no warm-up can be dropped from it",
                                   counted(records, "row"),
                                   stated_iterations ? counted(*stated_iterations, "iteration")
@@ -110,9 +159,9 @@ std::string Part::summary(const Options& options) const {
       return count > 0 ? counted(count, noun) : "";
     };
     clauses.push_back(fmt::format("{} of {}{}", counted(schedule_.iterations, "iteration"),
-                                  counted(schedule_.period, "record"),
+                                  records_per_iteration(),
                                   schedule_.shapes_vary ? " whose shapes vary" : ""));
-    if (!options.iterations && !stated_iterations) {
+    if (!options.iterations && !stated_iterations && !follows_marks_) {
       clauses.back() += " (if that is one of a model's identical blocks, set iterations)";
     }
     const std::string others =
@@ -123,7 +172,9 @@ std::string Part::summary(const Options& options) const {
     if (!others.empty()) clauses.push_back(fmt::format("set aside {}", others));
   }
   if (const auto coverage = coverage_pct()) {
-    clauses.push_back(fmt::format("the records cover {:.0f}% of the wall time", *coverage));
+    clauses.push_back(fmt::format(
+        "the records cover {:.0f}% of the wall time{}", *coverage,
+        follows_marks_ && wall_ms_ ? fmt::format(", {} a step", present::in_ms(*wall_ms_)) : ""));
   }
   return fmt::format("{}: {}", name, join_nonempty(clauses, "; "));
 }

@@ -7,10 +7,14 @@
 #include <vector>
 
 #include "common/timeline/intervals.hpp"
+#include "common/timeline/schedule.hpp"
 #include "labelling.hpp"
-#include "schedule.hpp"
+#include "marks.hpp"
 
 namespace perfhost::steady {
+
+using timeline::Position;
+using timeline::Schedule;
 
 struct Options {
   std::optional<std::int64_t> iterations;
@@ -18,6 +22,7 @@ struct Options {
   std::string keep = "steady";
   std::string if_none = "pass";
   std::vector<std::string> on;
+  std::optional<std::string> step;
 
   void declare(auto& option) {
     option("iterations", iterations,
@@ -29,6 +34,7 @@ struct Options {
            "where nothing repeats, pass leaves position null; number counts the calls instead")
         .choices({"pass", "number"});
     option("on", on, "further columns that tell kernels apart, where the input has them");
+    option("step", step, model::step_help);
   }
 };
 
@@ -51,9 +57,10 @@ class WallClock {
 class Part {
  public:
   std::string name;
-  Calls calls;
+  timeline::Calls calls;
   bool is_table = false;  ///< a record stands for several calls, so their order is lost
   std::optional<std::int64_t> stated_iterations;
+  StatedSteps marks;
   WallClock clock;
 
   /// Once all calls are in. Throws if the warm-up leaves nothing.
@@ -81,10 +88,14 @@ class Part {
 
  private:
   Schedule schedule_by_count(std::int64_t count, const Reporter& reporter) const;
+  void choose_schedule(const Options& options, const Reporter& reporter);
+  bool repeats_its_first_iteration() const;
+  std::string records_per_iteration() const;
 
   Schedule schedule_;
   std::int64_t warmup_ = 0;
   bool is_numbered_ = false;
+  bool follows_marks_ = false;
   std::optional<double> wall_ms_;
   std::optional<double> coverage_pct_;
 };

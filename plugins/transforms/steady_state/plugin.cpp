@@ -4,7 +4,7 @@
 
 #include "common/base/interner.hpp"
 #include "common/base/lenient_reader.hpp"
-#include "common/present/readable.hpp"
+#include "common/base/scopes.hpp"
 #include "common/query/profile/identities.hpp"
 #include "common/timeline/spans.hpp"
 #include "part.hpp"
@@ -15,16 +15,18 @@ class SteadyState {
  public:
   static constexpr About about{
       "steady_state", "Finds the model's iteration, and drops set-up and warm-up",
-      R"(Looks, in each source and scope, for the longest stretch of executions that repeats. What
+      R"(Where the log marks its steps or has a column `iteration`, those are the iterations. Work on a
+device belongs to the step that launched it, and `wall_ms` is the steps' own length.
+
+Otherwise it looks, in each source and scope, for the longest stretch of executions that repeats. What
 precedes it is set-up. It copes with shapes that change, a cut log, and stray records. If the repeats
 explain little of the log, it says so and keeps every record as `steady`, with a null `iteration`.
-
 A model that is nothing but identical blocks looks like many runs of one block: set `iterations`.
 
-Where the parser knows the number of iterations, there is no search: with 5 iterations and 10 calls
-of a kernel, each iteration gets 2. In a table, whose records stand for several calls each,
-`position` is the row's place and nothing is dropped. Creations and notes take the phase and
-iteration of the next execution.
+Where the parser knows only the number of iterations, there is no search: with 5 iterations and 10
+calls of a kernel, each iteration gets 2. In a table whose records stand for several calls each, and
+whose rows do not repeat, `position` is the row's place and nothing is dropped. Creations and notes
+take the phase and iteration of the next execution.
 
 It holds its input until the end, so put it right after the parser.)"};
 
@@ -59,13 +61,16 @@ It holds its input until the end, so put it right after the parser.)"};
         stage_(binder.stage()),
         identities_(binder, 0, identifying_columns(options)),
         facts_(lenient_reader<Facts>(binder, 0)),
+        marks_(lenient_reader<Mark>(binder, 0)),
         spans_(binder) {
+    if (options.step) pattern_.emplace(*options.step);
     if (options.iterations.value_or(1) < 1)
       throw OptionError("iterations", "iterations must be 1 or more");
     if (options.warmup.value_or(0) < 0) throw OptionError("warmup", "warmup must be 0 or more");
     binder.read("op");
     for (const std::string& name : options.on) on_.push_back(binder.read_if_present(name));
     const Schema input = binder.schema();
+    if (find_column(input, "span_kind")) span_marker_.emplace(binder, pattern_);
     const Schema own = schema_of<Out>();
     for (std::size_t i = 0; i < input.size(); ++i) {
       const auto replaced = find_column(own, input[i].name);
@@ -88,6 +93,7 @@ It holds its input until the end, so put it right after the parser.)"};
   }
 
   void finish() {
+    read_marks();
     for (Part& part : parts_) part.settle(options_, stage_);
     read_clocks();
     report();
@@ -98,7 +104,7 @@ It holds its input until the end, so put it right after the parser.)"};
  private:
   static constexpr std::size_t max_summaries = 8;
 
-  struct Facts : KernelFacts {
+  struct Facts : timeline::KernelFacts {
     std::string source, scope, event = "exec", span_kind;
     std::int64_t calls = 1;
     std::optional<std::int64_t> iterations;
@@ -141,11 +147,12 @@ It holds its input until the end, so put it right after the parser.)"};
     for (const std::size_t column : on_) facts.name += '\n' + to_string(batch[column].value(row));
     const Id id = parts_.intern({facts.source, facts.scope}, [] { return Part(); });
     Part& part = parts_[id];
-    if (part.name.empty()) part.name = present::part_name(facts.source, facts.scope);
+    if (part.name.empty()) part.name = part_name(facts.source, facts.scope);
     // A step or an annotation is no call, and takes the phase of the next one as a note does.
-    const bool is_call =
-        facts.event == "exec" &&
-        !is_mark(model::span_kind_named(facts.span_kind).value_or(model::SpanKind::op));
+    const model::SpanKind kind =
+        model::span_kind_named(facts.span_kind).value_or(model::SpanKind::op);
+    const bool is_call = facts.event == "exec" && !is_mark(kind);
+    has_mark_spans_ = has_mark_spans_ || is_mark(kind);
     kernels_.push_back({id, static_cast<std::int32_t>(part.calls.kernels.size()), is_call,
                         facts.iterations, facts.coverage_pct});
     if (!kernels_.back().is_exec) return;
@@ -161,6 +168,30 @@ It holds its input until the end, so put it right after the parser.)"};
       const Known& kernel = kernels_[identities[row]];
       visit(row, identities[row], parts_[kernel.part].place(next_call[kernel.part]));
       if (kernel.is_exec) ++next_call[kernel.part];
+    }
+  }
+
+  void read_marks() {
+    const auto has_iterations = [&](const Batch& batch) {
+      return has_values(batch.column(marks_.columns()[1]));  // `iteration`
+    };
+    std::vector<Mark> of_spans;
+    if (std::ranges::none_of(batches_, has_iterations)) {
+      if (pattern_ && !has_mark_spans_) throw Error(pattern_->explain_no_match({}));
+      if (!has_mark_spans_ || !span_marker_) return;
+      of_spans = span_marker_->mark(batches_);
+    }
+    std::size_t record = 0;
+    for (const Batch& batch : batches_) {
+      const auto& identities = identities_.number(batch);
+      const auto stated = marks_.rows(batch);
+      for (std::size_t row = 0; row < batch.rows(); ++row, ++record) {
+        const Known& kernel = kernels_[identities[row]];
+        if (!kernel.is_exec) continue;
+        Mark mark;
+        stated.read(row, mark);
+        parts_[kernel.part].marks.add(of_spans.empty() ? mark : of_spans[record]);
+      }
     }
   }
 
@@ -238,7 +269,11 @@ It holds its input until the end, so put it right after the parser.)"};
   Stage& stage_;
   profile::Identities identities_;
   Reader<Facts> facts_;
+  Reader<Mark> marks_;
   timeline::SpanReader spans_;
+  std::optional<timeline::StepPattern> pattern_;
+  std::optional<SpanMarker> span_marker_;
+  bool has_mark_spans_ = false;
   std::vector<std::size_t> on_;
   std::vector<std::size_t> own_columns_;  // where the columns of Out are
   std::vector<Known> kernels_;            // by identity

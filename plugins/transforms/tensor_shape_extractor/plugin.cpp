@@ -53,6 +53,11 @@ Tensors of_copy(const TensorProblem& problem) {
   return {{elements, problem.src_type()}, {elements, problem.dst_type()}};
 }
 
+/// The data crosses the link once.
+Tensors of_transfer(const TensorProblem& problem) {
+  return {{elements_of(problem.shape), problem.src_type()}};
+}
+
 /// The backward pass reads a tensor of the forward pass besides the gradient.
 Tensors of_map(const TensorProblem& problem) {
   Tensors tensors = of_copy(problem);
@@ -115,6 +120,7 @@ constexpr std::pair<std::string_view, Tensors (*)(const TensorProblem&)> models[
     {op::reorder, of_copy},
     {op::shuffle, of_copy},
     {op::transform, of_copy},
+    {op::transfer, of_transfer},
     {op::eltwise, of_map},
     {op::softmax, of_map},
     {op::lrn, of_map},
@@ -135,7 +141,7 @@ struct TensorShapeExtractor {
       "tensor_shape_extractor", "Counts the bytes of operations that only move or map tensors",
       "Reads the `shape` of records whose `op` is `reorder`, `shuffle`, `transform`, `eltwise`, "
       "`softmax`, `lrn`, one of the three normalizations, `pooling`, `resampling`, `reduction`, "
-      "`prelu`, `sum`, `binary` or `concat`, and fills only nulls.\n\n"
+      "`prelu`, `sum`, `binary`, `concat` or `transfer`, and fills only nulls.\n\n"
       "`bytes` is each input and output once, without padding, statistics, workspaces or the "
       "operands of fused operations. Their arithmetic is not counted, so `flops` stays null. A "
       "shape "

@@ -105,10 +105,22 @@ inline constexpr Term span_terms[]{
     {"launch_span_id", Type::integer, Fold::same, "of work on a device: the span that started it"},
 };
 
-/// Null unless the name is that of a context or span column.
+/// What a parser knows of the log's own steps (see model/step.hpp) and of the job's ranks. These
+/// names are not reserved either.
+inline constexpr Term job_terms[]{
+    {"phase", Type::text, Fold::same,
+     "setup for a call before the first step, and stray for one after the last"},
+    {"step_ms", Type::real, Fold::same, "length of the step that the call belongs to"},
+    {"step_busy_ms", Type::real, Fold::same, "the part of that step in which the device was busy"},
+    {"world_size", Type::integer, Fold::same, "the ranks of the whole job"},
+    {"process_group", Type::text, Fold::same, "name of the group that a collective runs in"},
+    {"group_ranks", Type::text, Fold::same, "the ranks of that group, as the log lists them"},
+};
+
+/// Null unless the name is that of a context, span or job column.
 constexpr const Term* find_unreserved_term(std::string_view name) {
-  for (const auto terms :
-       {std::span<const Term>(context_terms), std::span<const Term>(span_terms)}) {
+  for (const auto terms : {std::span<const Term>(context_terms), std::span<const Term>(span_terms),
+                           std::span<const Term>(job_terms)}) {
     for (const Term& term : terms) {
       if (term.name == name) return &term;
     }

@@ -11,20 +11,39 @@ using present::in_ms;
 MaybeFinding low_coverage(const Workload& workload) {
   // A model that runs wholly in the library still leaves about a quarter to its framework.
   constexpr double enough_pct = 65;
-  const double coverage_pct = workload.steps.front().details->coverage_pct.value_or(100);
-  if (coverage_pct >= enough_pct || coverage_pct <= 0) return std::nullopt;
-  const double wall_ms = 100 * workload.mean_ms / coverage_pct;
+  const Details& details = *workload.steps.front().details;
+  const double coverage_pct = details.coverage_pct.value_or(100);
+  // A host that is seldom in an operator is no fault while its device is busy.
+  if (coverage_pct >= enough_pct || coverage_pct <= 0 ||
+      split_scope(workload.first().scope).is_host)
+    return std::nullopt;
+  const double wall_ms = details.wall_ms.value_or(100 * workload.mean_ms / coverage_pct);
+  const double covered_ms = wall_ms * coverage_pct / 100;
+  const profile::Layer& first = workload.first();
+  const bool is_gpu = first.engine == "gpu";
+  const bool shows_host =
+      details.step_ms || first.library == "pytorch" || first.library == "onnxruntime";
+  const char* const advice =
+      shows_host ? "Tuning kernels can gain little until that time shrinks. `perfhost run steps` "
+                   "says what "
+                   "the host was doing meanwhile."
+      : is_gpu   ? "The device waits, or runs work that this log omits. Look at the host's side "
+                   "of a framework trace; larger batches or graph capture shorten launch gaps."
+                 : "Much of the time passes outside the logged calls, so tuning them can gain "
+                   "little. Record a framework trace to see the rest.";
   return Finding{
-      .ms_at_stake = wall_ms - workload.mean_ms,
+      .ms_at_stake = wall_ms - covered_ms,
       .evidence =
-          fmt::format("The records fill {} of {} of wall time, by the mean: {:.0f}% is unseen.",
-                      in_ms(workload.mean_ms), in_ms(wall_ms), 100 - coverage_pct),
-      .advice = workload.first().engine == "gpu"
-                    ? "The device waits, or runs work that this log omits. Look at the host's side "
-                      "of a framework trace; larger batches or graph capture shorten launch gaps."
-                    : "Much of the time passes outside the logged calls, so tuning them can gain "
-                      "little. Record a framework trace to see the rest.",
-      .line = workload.first().line};
+          details.step_ms
+              ? fmt::format("A step takes {}, by the mean. The trace shows {} busy for {:.0f}% of "
+                            "it, and idle for {}.",
+                            in_ms(wall_ms), is_gpu ? "the device" : "the operators", coverage_pct,
+                            in_ms(wall_ms - covered_ms))
+              : fmt::format(
+                    "The records fill {} of {} of wall time, by the mean: {:.0f}% is unseen.",
+                    in_ms(covered_ms), in_ms(wall_ms), 100 - coverage_pct),
+      .advice = advice,
+      .line = first.line};
 }
 
 MaybeFinding opaque_delegate(const Workload& workload) {
@@ -49,7 +68,7 @@ MaybeFinding noisy_machine(const Workload& workload) {
   double best_ms = 0;
   double mean_ms = 0;
   for (const Step& step : workload.steps) {
-    if (step.variants > 1 || step.layer->calls < 3) continue;
+    if (step.variants > 1 || step.layer->calls < 3 || step.waits()) continue;
     best_ms += step.ms;
     mean_ms += step.mean_ms;
   }

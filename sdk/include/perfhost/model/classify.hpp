@@ -45,7 +45,7 @@ inline constexpr CategoryWords operator_words[]{
      "empty emptylike emptystrided newempty newemptystrided zeros zeroslike newzeros ones oneslike "
      "newones full fulllike scalartensor set recordstream to typeas resolveconj resolveneg "
      "resulttype item localscalardense isnonzero ispinned shape size identity constant "
-     "constantofshape autograd runtime annotation module modelrun"},
+     "constantofshape autograd annotation module modelrun"},
 };
 
 /// Parts of the names of kernels and of custom operators, in lower case. The first match counts, so
@@ -56,9 +56,11 @@ inline constexpr CategoryWords name_parts[]{
     {model::Category::communication,
      "nccl rccl gloo c10d record_param_comms all_reduce allreduce all_gather allgather "
      "reduce_scatter reducescatter all_to_all alltoall cross_device_reduce quickreduce dpsk::ep:: "
-     "deep_ep"},
+     "deep_ep multimem_all"},
     {model::Category::transfer,
-     "memcpy_htod memcpy_dtoh memcpy_ptop memory_copy_host memory_copy_device_to_host"},
+     "memcpy_htod memcpy_dtoh memcpy_ptop memcpy_h2d memcpy_d2h memcpy_m2d memcpy_d2m "
+     "memory_copy_host memory_copy_device_to_host copyhosttodevice copydevicetohost "
+     "memcpyhosttodevice memcpydevicetohost dma_request"},
     {model::Category::data_movement, "reshape_and_cache store_kvcache store_cache"},
     {model::Category::attention,
      "flash_ flashattn flash:: fmha attn attention sdpa sage_fwd _mla_ flashinfer::batch"},
@@ -74,8 +76,8 @@ inline constexpr CategoryWords name_parts[]{
      "softmax"},
     {model::Category::embedding, "embedding index_select indexselect gather_kernel"},
     {model::Category::data_movement,
-     "memcpy memory_copy copybuffer catarraybatchedcopy transpose copy_kernel nchwtonhwc "
-     "nhwctonchw scatter"},
+     "memcpy memory_copy copybuffer copydevicetodevice catarraybatchedcopy transpose copy_kernel "
+     "nchwtonhwc nhwctonchw scatter"},
     {model::Category::reduction, "reduce_kernel pool topk argmax scan sort nll_loss"},
     {model::Category::elementwise,
      "elementwise rotary rope act_and_mul silu gelu relu quant cast_to_fp8 dropout memset "
@@ -105,6 +107,18 @@ inline std::optional<Category> category_of_kernel(std::string_view name) {
     if (contains(lower, part)) return category;
   }
   return std::nullopt;
+}
+
+/// Whether a device's event of this name is the runtime's own copy, within a memory or over a link,
+/// and not a kernel that a library launched.
+inline bool is_copy(std::string_view name) {
+  const std::string lower = to_lower(name);
+  for (const std::string_view start :
+       {"memcpy ", "memcpyhostto", "memcpydeviceto", "[cuda memcpy", "__amd_rocclr_copybuffer",
+        "memory_copy_", "copyhostto", "copydeviceto", "dma_request"}) {
+    if (lower.starts_with(start)) return true;
+  }
+  return false;
 }
 
 /// For a value of `op`: one of the table's, a spelling of one, or an operator's own word.

@@ -46,8 +46,10 @@ inline constexpr std::string_view reduce = "reduce";  ///< the collective
 inline constexpr std::string_view send = "send";
 inline constexpr std::string_view recv = "recv";
 inline constexpr std::string_view communication = "communication";  ///< of an unknown kind
-inline constexpr std::string_view transfer = "transfer";
-inline constexpr std::string_view wait = "wait";
+inline constexpr std::string_view transfer = "transfer";            ///< a copy over a link
+inline constexpr std::string_view wait = "wait";  ///< the host, blocked on a device
+/// Any other call of a device's API, such as a launch.
+inline constexpr std::string_view runtime = "runtime";
 /// A device's kernel that no operator is known to have launched.
 inline constexpr std::string_view unattributed = "unattributed";
 }  // namespace op
@@ -138,8 +140,9 @@ inline constexpr Operation operations[]{
     {op::send, Category::communication},
     {op::recv, Category::communication},
     {op::communication, Category::communication},
-    {op::transfer, Category::transfer},
+    {op::transfer, Category::transfer, "memcpyfromhost memcpytohost"},
     {op::wait, Category::wait},
+    {op::runtime, Category::overhead},
     {op::unattributed, Category::other},
 };
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace perfhost::steady {
+namespace perfhost::timeline {
 
 struct KernelFacts {
   std::string engine, op, native_op, name, direction, shape;
@@ -27,4 +27,4 @@ struct Alphabet {
 
 Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail);
 
-}  // namespace perfhost::steady
+}  // namespace perfhost::timeline

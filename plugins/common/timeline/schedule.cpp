@@ -1,9 +1,14 @@
-#include "schedule.hpp"
+#include "common/timeline/schedule.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <perfhost/model/operations.hpp>
 
-namespace perfhost::steady {
+#include "common/base/text.hpp"
+
+namespace perfhost::timeline {
 namespace {
 
 // A block of ResNet-152 fills 69% of a single iteration, so this is a little above.
@@ -142,6 +147,33 @@ Schedule regroup(Schedule found, std::int64_t count) {
   return found;
 }
 
+Schedule follow_marks(const Calls& calls, std::span<const std::int32_t> iterations,
+                      std::int64_t count) {
+  Calls marked{calls.kernels};
+  for (std::size_t call = 0; call < iterations.size(); ++call) {
+    if (iterations[call] > 0) marked.sequence.push_back(calls.sequence[call]);
+  }
+  const std::vector<std::int32_t> symbols = spell_evenly(marked, count);
+  std::map<std::pair<std::int32_t, std::int32_t>, std::size_t> seen;  // by iteration and symbol
+  std::vector<std::vector<std::int32_t>> positions(calls.kernels.size());
+  Schedule schedule{.iterations = count, .shapes_vary = symbols != marked.sequence};
+  schedule.places.reserve(iterations.size());
+  for (auto symbol = symbols.begin(); const std::int32_t iteration : iterations) {
+    Position& place = schedule.places.emplace_back(Position{iteration});
+    if (iteration <= 0) continue;
+    std::vector<std::int32_t>& known = positions[*symbol];
+    const std::size_t nth = seen[{iteration, *symbol++}]++;
+    if (nth == known.size()) known.push_back(static_cast<std::int32_t>(++schedule.period));
+    place.position = known[nth];
+  }
+  return schedule;
+}
+
+Error too_few_calls(std::string_view log, std::size_t calls, std::int64_t iterations) {
+  return Error(fmt::format("{} has {}, too few for iterations = {}; lower it or leave it out", log,
+                           counted(calls, "record"), iterations));
+}
+
 Schedule deal_out(const Calls& calls, std::int64_t count) {
   const std::vector<std::int32_t> symbols = spell_evenly(calls, count);
   const std::vector<std::int64_t> uses = count_uses(symbols, calls.kernels.size());
@@ -162,4 +194,4 @@ Schedule deal_out(const Calls& calls, std::int64_t count) {
   return schedule;
 }
 
-}  // namespace perfhost::steady
+}  // namespace perfhost::timeline

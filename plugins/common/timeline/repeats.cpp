@@ -1,8 +1,8 @@
-#include "repeats.hpp"
+#include "common/timeline/repeats.hpp"
 
 #include <algorithm>
 
-namespace perfhost::steady {
+namespace perfhost::timeline {
 namespace {
 
 using Borders = std::vector<std::uint32_t>;
@@ -154,4 +154,4 @@ std::vector<Position> mark_iterations(Symbols symbols, std::size_t boundary, std
   return marker.finish();
 }
 
-}  // namespace perfhost::steady
+}  // namespace perfhost::timeline

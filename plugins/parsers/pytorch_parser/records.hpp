@@ -1,4 +1,4 @@
-// The records of a trace, and what its reader should know about them.
+// The records of a trace.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 #include "common/formats/chrome_trace/parser.hpp"
 #include "events.hpp"
+#include "timeline.hpp"
 
 namespace perfhost::pytorch {
 
@@ -17,6 +18,11 @@ struct OperatorKernel : Kernel {
   std::optional<std::int64_t> rank;
   std::string_view category;
   model::SpanKernel span;
+  timeline::ContextColumns context;
+  model::StepKernel step;
+  std::optional<double> bytes;
+  std::optional<std::int64_t> world_size, message_bytes, group_size;
+  std::string_view process_group, group_ranks;
 
   void declare(auto& column) {
     Kernel::declare(column);
@@ -26,6 +32,14 @@ struct OperatorKernel : Kernel {
     column("rank", rank);
     column("category", category);
     span.declare(column);
+    context.declare(column);
+    step.declare(column);
+    column("bytes", bytes, "of a transfer, as the trace states them");
+    column("world_size", world_size);
+    column("message_bytes", message_bytes);
+    column("group_size", group_size);
+    column("process_group", process_group);
+    column("group_ranks", group_ranks);
   }
 };
 
@@ -34,6 +48,7 @@ struct OperatorCall : Call {
   std::optional<double> kernels;
   std::optional<std::int64_t> thread;
   model::SpanCall span;
+  model::StepCall step;
 
   void declare(auto& column) {
     Call::declare(column);
@@ -42,13 +57,16 @@ struct OperatorCall : Call {
     column("kernels", kernels, "kernels, copies and fills in one call on the device", Fold::mean);
     column("thread", thread, "the host's thread, or the device's stream");
     span.declare(column);
+    step.declare(column);
   }
 };
 
 using OperatorRecords = Records<OperatorKernel, OperatorCall>;
 
-/// Uses up the events.
-void report(Events& events, Granularity granularity, const trace::Ending& ending,
-            OperatorRecords& records);
+/// Whether the trace names neither an operator for it, nor the collective or transfer that it is.
+bool is_unattributed(const DeviceCall& call, const Timeline& trace, const Events& events);
+
+void add_records(const Timeline& trace, const Events& events, Granularity granularity,
+                 const trace::Ending& ending, OperatorRecords& records);
 
 }  // namespace perfhost::pytorch

@@ -1,4 +1,4 @@
-#include "alphabet.hpp"
+#include "common/timeline/alphabet.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "common/model/dims.hpp"
 #include "common/model/keyed.hpp"
 
-namespace perfhost::steady {
+namespace perfhost::timeline {
 namespace {
 
 // Empty for a batch of products, such as attention's, in which neither operand is a weight.
@@ -51,4 +51,4 @@ Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail) {
   return alphabet;
 }
 
-}  // namespace perfhost::steady
+}  // namespace perfhost::timeline

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-namespace perfhost::steady {
+namespace perfhost::timeline {
 
 using Symbols = std::span<const std::int32_t>;
 
@@ -43,4 +43,4 @@ struct Position {
 /// interrupted by a few strays; the first must be exact, as set-up often holds a run of the model.
 std::vector<Position> mark_iterations(Symbols symbols, std::size_t boundary, std::size_t period);
 
-}  // namespace perfhost::steady
+}  // namespace perfhost::timeline

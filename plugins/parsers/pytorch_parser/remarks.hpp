@@ -1,0 +1,15 @@
+// What the reader of a trace's records should know about them.
+#pragma once
+
+#include "records.hpp"
+#include "timeline.hpp"
+
+namespace perfhost::pytorch {
+
+/// Of what the trace lacks.
+void warn_of_gaps(const Timeline& trace, bool is_cut, const OperatorRecords& records);
+
+/// Of what makes a sum of its records differ from the time of its steps.
+void explain_sums(const Timeline& trace, const Events& events, const OperatorRecords& records);
+
+}  // namespace perfhost::pytorch

@@ -1,0 +1,31 @@
+// A whole trace, once its events are nested, tied to their launches and placed in steps.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "common/timeline/steps.hpp"
+#include "device.hpp"
+#include "host.hpp"
+
+namespace perfhost::pytorch {
+
+struct Timeline {
+  /// Uses up the host's and the device's events. A trace that is cut has no steps.
+  Timeline(Events& events, Granularity granularity, bool is_cut);
+
+  struct Device {
+    std::int64_t busy_ns = 0;
+    std::vector<std::int64_t> busy_ns_by_step;
+  };
+
+  HostCalls host;
+  std::deque<DeviceCall> device_calls;  ///< by their starts
+  timeline::Steps steps;
+  std::map<std::int64_t, Device> devices;
+  bool lacks_kernels = false;  ///< operators ran on a GPU, but the trace has no device
+};
+
+}  // namespace perfhost::pytorch

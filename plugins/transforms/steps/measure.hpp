@@ -1,0 +1,45 @@
+// The figures of each step of each device.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/timeline/breakdown.hpp"
+#include "common/timeline/steps.hpp"
+
+namespace perfhost::steps {
+
+/// Of the computing that a step launched.
+struct Arithmetic {
+  double flops = 0;
+  double at_peak_ms = 0;  ///< what the flops would take at the peak for their type
+  bool lacks_peak = false;
+  double kernel_ms = 0;
+  double without_flops_ms = 0;
+
+  void add(const Arithmetic& other);
+  std::optional<double> mfu_pct(double wall_ms) const;
+  std::optional<double> without_flops_pct() const;
+};
+
+struct StepFigures {
+  std::string source, scope;
+  std::optional<std::int64_t> rank;
+  std::optional<std::int64_t> number;  ///< none for a whole recording
+  std::string name;
+  bool is_cpu = false;
+  timeline::Breakdown parts;
+  Arithmetic arithmetic;
+  std::optional<double> launch_delay_ms;
+};
+
+/// For each device and step; without steps, for each device from its first work to its last.
+std::vector<StepFigures> measure(const timeline::Recording& recording,
+                                 const timeline::Steps& steps);
+
+/// Whether most work begins before its launch, so that the device's clock cannot be the host's.
+bool clocks_disagree(const timeline::Recording& recording);
+
+}  // namespace perfhost::steps
