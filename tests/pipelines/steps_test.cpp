@@ -232,11 +232,12 @@ TEST(Steps, ServeALogWithTimestampsAndSayHowToGetThem) {
               HasSubstr("has no timestamps; record it with ONEDNN_VERBOSE_TIMESTAMP=1"));
 }
 
+// With two floats, as pandas writes them.
 constexpr const char* table_of_spans =
     R"(name,span_kind,track,span_id,launch_span_id,span_start_ns,span_end_ns,time_ms
 run,step,main,0,,0,1000000,0
 go,launch,main,1,,1000,2000,0.001
-my_gemm,device,queue,2,1,500000,1200000,0.7
+my_gemm,device,queue,2,1.0,500000.0,1200000,0.7
 run,step,main,3,,1000000,2000000,0
 go,launch,main,4,,1001000,1002000,0.001
 my_gemm,device,queue,5,4,1200000,1500000,0.3

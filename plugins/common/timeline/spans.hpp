@@ -38,26 +38,44 @@ class SpanReader {
     }
   };
 
+  /// The same where they are floats, as pandas writes whole numbers in a column that has nulls.
+  struct FloatColumns {
+    std::optional<double> start_ns, end_ns, id, parent, launch;
+
+    void declare(auto& column) {
+      column("span_start_ns", start_ns);
+      column("span_end_ns", end_ns);
+      column("span_id", id);
+      column("parent_span_id", parent);
+      column("launch_span_id", launch);
+    }
+  };
+
  public:
   /// The records of one batch, valid as long as it is.
   class Rows {
    public:
-    explicit Rows(Reader<Columns>::Rows rows) : rows_(std::move(rows)) {}
+    Rows(Reader<Columns>::Rows rows, std::optional<Reader<FloatColumns>::Rows> floats)
+        : rows_(std::move(rows)), floats_(std::move(floats)) {}
     /// Nothing for a record that has no place in time, or that stands for several calls.
     std::optional<Span> operator[](std::size_t row) const;
 
    private:
+    void fill_from_floats(std::size_t row, Columns& record) const;
+
     Reader<Columns>::Rows rows_;
+    std::optional<Reader<FloatColumns>::Rows> floats_;
   };
 
   explicit SpanReader(const Binder& binder, std::size_t input = 0);
 
   /// False only if no record of the batch is a span.
   bool may_have_spans(const Batch& batch) const;
-  Rows rows(const Batch& batch) const { return Rows(reader_.rows(batch)); }
+  Rows rows(const Batch& batch) const;
 
  private:
   Reader<Columns> reader_;
+  Reader<FloatColumns> floats_;
 };
 
 }  // namespace perfhost::timeline
