@@ -14,7 +14,7 @@ using Numbers = std::vector<std::int64_t>;
 constexpr std::int64_t more_than_is_queued = 200'000;
 
 class Library : public ::testing::Test {
- protected:
+ public:
   /// Makes the request's input a table of that many records.
   void write_input(std::int64_t records) {
     std::string text = "op,time_ms\n";

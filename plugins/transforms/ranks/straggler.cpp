@@ -168,7 +168,7 @@ class Judge {
                          duration(contrast.own_ms), duration(contrast.others_ms), detail);
     };
     const double excess_ms = std::max({compute.excess_ms(), copy.excess_ms(), idle.excess_ms()});
-    const std::string idling = sentence("is idle", idle, naming(host, "its host is in"));
+    std::string idling = sentence("is idle", idle, naming(host, "its host is in"));
     if (compute.excess_ms() + copy.excess_ms() + idle.excess_ms() < caused_ms / 2) {
       return fmt::format(
           "{} That does not explain its delay of {}: it was late already, as when it "
