@@ -76,6 +76,13 @@ bool starts_with_parser(const Pipeline& pipeline) {
   return false;
 }
 
+/// A file that a flag names is looked for in the working directory first.
+std::optional<std::string> locate_given(const Item& use) {
+  std::error_code missing;
+  if (!use.is_given || !std::filesystem::is_regular_file(use.path(), missing)) return std::nullopt;
+  return std::filesystem::absolute(use.path(), missing);
+}
+
 class Drafter {
  public:
   Drafter(const Names& sets, Catalog& catalog, Problems& problems)
@@ -118,6 +125,7 @@ class Drafter {
     draft.from = take_key(stage.options, "from");
     if (!use) problems.add(spec.place, R"(the stage names no plugin; add use = "NAME")");
     if (use) stage.place = use->place;
+    if (is_include(stage.use)) stage.use = locate_given(use->items.front()).value_or(stage.use);
     try {
       if (!stage.use.empty() && !stage.is_auto() && !is_include(stage.use))
         stage.plugin = &catalog_.get(stage.use);

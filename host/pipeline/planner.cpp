@@ -25,6 +25,8 @@ class Planner : PlanContext {
 
   Plan plan(std::vector<WiredStage> stages) {
     for (WiredStage& stage : stages) {
+      // A flag may have named the file that it was included from.
+      if (stage.place.includer != nullptr) outer_claims_.add_input(stage.place.file);
       stage.is_parser() ? add_parser(std::move(stage)) : add_consumer(std::move(stage));
       node_of_stage_.push_back(plan_.nodes.size() - 1);
     }
@@ -115,6 +117,7 @@ class Planner : PlanContext {
       sources_of[index].push_back(source);
     }
     settle_skipped(node);
+    warn_of_unread_files(node.stage, parsers);
     sources_of.resize(parsers.size());
     node.is_uncertain = node.readings.empty();
     for (std::size_t i = 0; i < parsers.size(); ++i) {
@@ -143,6 +146,23 @@ class Planner : PlanContext {
       }
     }
     check_option_names(stage, known, problems_);
+  }
+
+  /// `auto` gives an option to the parsers that have it. Passing over a whole file is worth a word.
+  void warn_of_unread_files(const WiredStage& stage, const std::vector<const Plugin*>& chosen) {
+    for (const auto& [key, setting] : stage.options) {
+      const auto reads_it = [&name = key](const Plugin* parser) {
+        const perfhost_option* option = parser->option(name);
+        return option != nullptr && option->type == PERFHOST_OPTION_PATH;
+      };
+      if (!stage.is_auto() || chosen.empty() || std::ranges::any_of(chosen, reads_it) ||
+          std::ranges::none_of(catalog.parsers(), reads_it))
+        continue;
+      diagnostics.tell(Severity::warning,
+                       fmt::format("{} takes no {}, so {} is not read", chosen.front()->name, key,
+                                   setting.shown()),
+                       stage.title());
+    }
   }
 
   void check_record_columns(const Node& node, const Schema& columns) {

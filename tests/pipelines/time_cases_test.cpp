@@ -87,7 +87,7 @@ TEST(ACopyOverALink, IsATransferThatMovesItsBytesOnce) {
   const Table transfer = run("roofline", "h2d.json").csv().where("op", "transfer");
   EXPECT_EQ(transfer.number(0, "bytes"), 1e8);
   EXPECT_DOUBLE_EQ(transfer.number(0, "gbps"), 50);
-  EXPECT_EQ(transfer.text(0, "efficiency_pct"), "");
+  EXPECT_EQ(transfer.text(0, "bound"), "link");
   const Result advice = run("advise", "transfer_as_reorder.json");
   EXPECT_THAT(advice.err, HasSubstr("6.00 ms of transfer"));
   EXPECT_THAT(advice.out, Not(HasSubstr("reorder_heavy")));

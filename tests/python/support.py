@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import re
 import subprocess
 from pathlib import Path
 
@@ -41,8 +42,8 @@ def command_rows(*words):
 def command_error(*words):
     done = command(*words)
     assert done.returncode != 0
-    lines = done.stderr.splitlines()
-    return "\n".join(line.removeprefix("error: ") for line in lines if line.startswith("error: "))
+    errors = re.findall(r"^error: (.*(?:\n  .*)*)", done.stderr, flags=re.MULTILINE)
+    return "\n".join(errors)
 
 
 def assert_same_rows(table, rows):

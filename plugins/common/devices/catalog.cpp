@@ -13,6 +13,17 @@
 #include "common/devices/device_file.hpp"
 
 namespace perfhost::devices {
+namespace {
+
+bool has_sizes_of(const Device& device, const LoggedDevice& logged) {
+  if (logged.cores && device.cores != static_cast<double>(*logged.cores)) return false;
+  if (!logged.memory_bytes || !device.memory_gb) return true;
+  // Error correction and the driver take up to a tenth.
+  const double share = static_cast<double>(*logged.memory_bytes) / (*device.memory_gb * 0x1p30);
+  return share > 0.88 && share < 1.02;
+}
+
+}  // namespace
 
 bool is_device_path(std::string_view name) {
   return contains(name, "/") || name.ends_with(".toml") || contains(name, ".toml.");
@@ -40,20 +51,27 @@ Device Catalog::find(const std::string& name) const {
       in_quotes(name), join(known | ranges::views::transform(&Device::name)), this_machine));
 }
 
-std::optional<Device> Catalog::match(std::string_view device_name) const {
-  const std::string name(trim(device_name));
-  if (name.empty()) return std::nullopt;
-  std::optional<Device> best;
-  std::size_t longest = 0;
-  for (const Device& device : all()) {
+std::vector<Device> Catalog::match(const LoggedDevice& logged) const {
+  std::vector<Device> devices = all();
+  const std::string name(trim(logged.name));
+  const auto match_length = [&](const Device& device) {
+    std::size_t longest = 0;
     for (const std::string& pattern : device.log_names) {
-      if (pattern.size() > longest && fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0) {
-        best = device;
-        longest = pattern.size();
-      }
+      if (fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0)
+        longest = std::max(longest, pattern.size());
     }
-  }
-  return best;
+    return longest;
+  };
+  std::size_t best = 0;
+  for (const Device& device : devices) best = std::max(best, match_length(device));
+  if (best == 0 && (logged.names_product() || logged.capability.empty() || !logged.cores))
+    return {};
+  std::erase_if(devices, [&](const Device& device) {
+    return best > 0 ? match_length(device) < best : device.capability != logged.capability;
+  });
+  if (best == 0 || devices.size() > 1)
+    std::erase_if(devices, [&](const Device& device) { return !has_sizes_of(device, logged); });
+  return devices;
 }
 
 std::vector<Device> Catalog::all() const {

@@ -1,6 +1,8 @@
 // The shipped devices.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <perfhost/binder.hpp>
 #include <string>
@@ -23,6 +25,19 @@ bool is_device_path(std::string_view name);
 /// The device in the file whose path is the value of an option. The host guards the file.
 Device read_device_option(const Binder& binder, const char* option, const std::string& value);
 
+/// What a log says of its device.
+struct LoggedDevice {
+  std::string name;
+  std::string capability = {};
+  std::optional<std::int64_t> cores = {};
+  std::optional<std::int64_t> memory_bytes = {};
+
+  auto operator<=>(const LoggedDevice&) const = default;
+
+  /// An empty name and `AMD Radeon Graphics` are no product's.
+  bool names_product() const { return std::ranges::any_of(name, is_digit); }
+};
+
 /// Reads files only when asked, and keeps nothing.
 class Catalog {
  public:
@@ -31,8 +46,9 @@ class Catalog {
 
   /// By name or alias. Throws an Error that lists the names if there is none.
   Device find(const std::string& name) const;
-  /// By what a log calls the device. Of several that match, the longest pattern wins.
-  std::optional<Device> match(std::string_view device_name) const;
+  /// The devices that it may be. Of those whose `log_names` match, the longest pattern wins. Its
+  /// other properties decide among equals, and alone where the name is no product's.
+  std::vector<Device> match(const LoggedDevice& logged) const;
   /// In order of name.
   std::vector<Device> all() const;
 

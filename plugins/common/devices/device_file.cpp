@@ -20,14 +20,28 @@ namespace perfhost::devices {
 namespace {
 
 // Every later release must read every earlier format. Raise this when a key is added.
-constexpr std::int64_t newest_format = 1;
+constexpr std::int64_t newest_format = 2;
 constexpr std::size_t max_bytes = std::size_t{64} << 10U;
 
-constexpr std::string_view device_keys[]{
-    "format",         "description",         "engine",         "isa",
-    "aliases",        "log_names",           "cores",          "frequency_ghz",
-    "bandwidth_gbps", "core_bandwidth_gbps", "macs_per_clock", "doubt",
-    "sources"};
+constexpr std::string_view device_keys[]{"format",
+                                         "description",
+                                         "engine",
+                                         "isa",
+                                         "aliases",
+                                         "log_names",
+                                         "cores",
+                                         "frequency_ghz",
+                                         "bandwidth_gbps",
+                                         "core_bandwidth_gbps",
+                                         "macs_per_clock",
+                                         "doubt",
+                                         "sources",
+                                         "peak_tflops",
+                                         "achievable_tflops",
+                                         "link_gbps",
+                                         "max_cores",
+                                         "capability",
+                                         "memory_gb"};
 
 std::string read_text(const std::string& path, const std::string& unpacked) {
   std::ifstream file(unpacked, std::ios::binary);
@@ -72,7 +86,13 @@ class DeviceReader {
             .frequency_ghz = figure("frequency_ghz"),
             .bandwidth_gbps = figure("bandwidth_gbps"),
             .core_bandwidth_gbps = figure("core_bandwidth_gbps"),
-            .units = units()};
+            .units = units(),
+            .peak_tflops = rates("peak_tflops"),
+            .achievable_tflops = rates("achievable_tflops"),
+            .link_gbps = figure("link_gbps"),
+            .max_cores = figure("max_cores"),
+            .capability = text("capability"),
+            .memory_gb = figure("memory_gb")};
   }
 
  private:
@@ -149,8 +169,22 @@ class DeviceReader {
     fail(node.source(), "each line of [macs_per_clock] must be like vector = { f32 = 16 }");
   }
 
+  Rates rates(const char* key) const {
+    const toml::node* node = file_.get(key);
+    if (node == nullptr) return {};
+    if (!node->is_table() || node->as_table()->empty())
+      fail(node->source(), fmt::format("'{0}' must be like {0} = {{ bf16 = 500 }}", key));
+    Rates all;
+    for (const auto& [dtype, value] : *node->as_table()) {
+      check_key(dtype, rated_dtypes);
+      all.emplace(dtype.str(), figure(dtype.str(), value));
+    }
+    return all;
+  }
+
   std::vector<Unit> units() const {
     std::vector<Unit> all;
+    if (file_.contains("peak_tflops") && !file_.contains("macs_per_clock")) return all;
     const toml::node& node = required("macs_per_clock", "macs_per_clock.vector = { f32 = 16 }");
     for (const auto& [name, rates] : filled_table(node)) {
       Unit& unit = all.emplace_back(Unit{.name = std::string(name.str())});
@@ -196,7 +230,7 @@ Device read_device(const std::string& path, const std::string& unpacked) {
 }
 
 std::string format_device(const Device& device) {
-  std::string file = fmt::format("format = {}\n", newest_format);
+  std::string file = "format = 1\n";
   const auto add_text = [&](const char* key, const std::string& text) {
     if (!text.empty()) file += fmt::format("{} = {}\n", key, toml_text(text));
   };

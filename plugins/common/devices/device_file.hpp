@@ -12,7 +12,7 @@ Device read_device(const std::string& path);
 /// The same, with the content taken from the file `unpacked`.
 Device read_device(const std::string& path, const std::string& unpacked);
 
-/// A file that read_device() takes.
+/// A file that every release takes, with what a measurement of a CPU gives.
 std::string format_device(const Device& device);
 
 }  // namespace perfhost::devices

@@ -105,6 +105,21 @@ std::optional<Device> recall(const std::filesystem::path& file) {
   }
 }
 
+bool is_recent(const std::filesystem::path& file) {
+  std::error_code missing;
+  const auto age = std::filesystem::file_time_type::clock::now() -
+                   std::filesystem::last_write_time(file, missing);
+  return !missing && age < std::chrono::hours(1) && age > -std::chrono::hours(1);
+}
+
+void keep_higher(Device& device, const Device& earlier) {
+  device.bandwidth_gbps = std::max(device.bandwidth_gbps, earlier.bandwidth_gbps);
+  device.core_bandwidth_gbps = std::max(device.core_bandwidth_gbps, earlier.core_bandwidth_gbps);
+  if (earlier.frequency_ghz < device.frequency_ghz) return;
+  device.frequency_ghz = earlier.frequency_ghz;
+  device.units = earlier.units;  // they were measured against that clock
+}
+
 /// Of runs that probe at once, the first to get here wins. A failure only costs another probe.
 void remember(const Device& device, const std::filesystem::path& file) {
   std::error_code ignored;
@@ -113,23 +128,35 @@ void remember(const Device& device, const std::filesystem::path& file) {
   std::ofstream out(draft);
   out << format_device(device);
   out.close();
-  if (out && link(draft.c_str(), file.c_str()) != 0 && !recall(file)) {
-    std::filesystem::rename(draft, file, ignored);  // over a damaged one
+  if (out && link(draft.c_str(), file.c_str()) != 0 && !(recall(file) && is_recent(file))) {
+    std::filesystem::rename(draft, file, ignored);  // over a damaged or an old one
   }
   std::filesystem::remove(draft, ignored);
 }
 
+/// Notes end up in reports that people share, so the user's name stays out.
+std::string without_home(const std::string& path) {
+  const char* const home = std::getenv("HOME");
+  std::string_view rest = path;
+  return home != nullptr && consume(rest, home) && rest.starts_with('/') ? fmt::format("~{}", rest)
+                                                                         : path;
+}
+
 }  // namespace
 
-std::optional<Device> probe_this_machine() {
+std::optional<Probe> probe_this_machine() {
   const Isa* const isa = this_machine_isa();
   if (isa == nullptr) return std::nullopt;
   Device device = identify(*isa);
   const std::filesystem::path file = cache_file(device);
-  if (auto known = recall(file)) return known;
-  measure_speeds(device, quick);
-  if (!file.empty()) remember(device, file);
-  return recall(file).value_or(device);
+  std::optional<Device> known = recall(file);
+  if (!known || !is_recent(file)) {
+    measure_speeds(device, quick);
+    if (known) keep_higher(device, *known);
+    if (!file.empty()) remember(device, file);
+    known = recall(file);
+  }
+  return Probe{known.value_or(device), known ? without_home(file.parent_path()) : ""};
 }
 
 std::optional<Device> measure_this_machine() {

@@ -18,6 +18,24 @@ std::optional<std::vector<Dims>> parse_tensors(std::string_view shape) {
   return tensors;
 }
 
+std::optional<std::vector<Operand>> parse_operands(std::string_view text) {
+  std::vector<Operand> operands;
+  for (const std::string_view word : words(text)) {
+    const auto [sizes, type] = cut(word, ':');
+    const auto tensors = parse_tensors(sizes);
+    if (!tensors) return std::nullopt;
+    operands.push_back({tensors->front(), type});
+  }
+  return operands;
+}
+
+Dims stored_dims(Dims dims, const Dims& strides) {
+  for (std::size_t i = 0; i < dims.size() && strides.size() == dims.size(); ++i) {
+    if (strides[i] == 0 && dims[i] > 0) dims[i] = 1;
+  }
+  return dims;
+}
+
 std::optional<Dims> broadcast(const Dims& a, const Dims& b) {
   if (a.size() < b.size()) return broadcast(b, a);
   Dims result = a;

@@ -82,9 +82,20 @@ std::string matmul_shape(Dims a, Dims b) {
     const auto m = element_count({a.begin(), a.end() - 1});
     return m ? format_gemm(1, *m, b.back(), k) : "";
   }
-  const auto batches = broadcast({a.begin(), a.end() - 2}, {b.begin(), b.end() - 2});
+  const Dims a_stack(a.begin(), a.end() - 2);
+  const Dims b_stack(b.begin(), b.end() - 2);
+  const auto batches = broadcast(a_stack, b_stack);
   const auto batch = batches ? element_count(*batches) : std::nullopt;
-  return batch ? format_gemm(*batch, a[a.size() - 2], b.back(), k) : "";
+  if (!batch) return {};
+  const std::int64_t m = a[a.size() - 2];
+  const std::int64_t n = b.back();
+  const std::int64_t a_count = element_count(a_stack).value_or(0);
+  const std::int64_t b_count = element_count(b_stack).value_or(0);
+  if (a_count == *batch && b_count == *batch) return format_gemm(*batch, m, n, k);
+  // An operand that is broadcast keeps its own count, since it is read only once.
+  if (a_count == 1 || b_count == 1) return format_tensors({{a_count, m, k}, {b_count, k, n}});
+  for (Dims* dims : {&a, &b}) dims->insert(dims->begin(), batches->size() + 2 - dims->size(), 1);
+  return format_tensors({a, b});
 }
 
 std::string convolution_shape(const Dims& x, const Dims& w, std::int64_t groups,

@@ -23,7 +23,7 @@ std::int64_t volume_of(const Keyed& keyed, char prefix) {
 std::optional<double> bytes_of(std::span<const Tensor> tensors, double times) {
   double bytes = 0;
   for (const auto& [elements, type] : tensors) {
-    const auto bits = bits_of(type);
+    const auto bits = stored_bits_of(type);
     if (!bits) return std::nullopt;
     bytes += std::ceil(static_cast<double>(elements) * *bits / 8);
   }

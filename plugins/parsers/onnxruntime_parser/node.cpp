@@ -1,6 +1,7 @@
 #include "node.hpp"
 
 #include <algorithm>
+#include <array>
 #include <perfhost/model/data_types.hpp>
 #include <perfhost/model/operations.hpp>
 #include <perfhost/text.hpp>
@@ -12,16 +13,14 @@
 #include "common/formats/chrome_trace/json.hpp"
 #include "common/model/operators.hpp"
 #include "common/model/tensors.hpp"
+#include "common/model/work.hpp"
 
 namespace perfhost::onnxruntime {
 namespace {
 
 using model::Dims;
 
-struct Tensor {
-  std::string_view type;
-  Dims dims;
-};
+using Tensor = model::Operand;
 using Tensors = std::vector<Tensor>;
 
 std::string_view type_named(std::string_view native) {
@@ -60,7 +59,7 @@ Tensors parse_tensors(std::string_view text) {
   for (const trace::Json& item : list.items) {
     auto dims = item[0].sizes();
     if (!dims) return {};
-    tensors.push_back({type_named(item[0].key), std::move(*dims)});
+    tensors.push_back({std::move(*dims), type_named(item[0].key)});
   }
   return tensors;
 }
@@ -83,6 +82,14 @@ Dims channels_first(Dims dims) {
   return dims;
 }
 
+/// Whether a convolution can give so large an output, if each window touches the input.
+bool can_give(const Dims& input, const Dims& filter, const Dims& output) {
+  for (std::size_t axis = 2; axis < input.size(); ++axis) {
+    if (output[axis] - input[axis] >= filter[axis]) return false;
+  }
+  return true;
+}
+
 void describe_convolution(const Tensors& inputs, const Dims& y, NodeKernel& kernel) {
   const Dims& x = inputs.front().dims;
   const Tensor* weights = second_operand(inputs, 3);
@@ -90,15 +97,21 @@ void describe_convolution(const Tensors& inputs, const Dims& y, NodeKernel& kern
   const Dims& w = weights->dims;
   if (x.size() != w.size() || y.size() != w.size()) return;
   kernel.wei_dtype = weights->type;
-  const auto attempt = [&](const Dims& input, const Dims& filter, const Dims& output) {
-    if (!kernel.shape.empty()) return;
-    kernel.shape =
-        model::convolution_shape(input, filter, output, kernel.op == model::op::deconvolution);
-  };
-  // The layout is an attribute too, so it is the one in which the channels agree.
-  if (!kernel.native_op.starts_with("Nhwc")) attempt(x, w, y);
-  attempt(channels_first(x), w, channels_first(y));
-  attempt(channels_first(x), channels_first(w), channels_first(y));
+  const bool is_transposed = kernel.op == model::op::deconvolution;
+  // The layout is an attribute too, so it is the one in which the channels agree. Where they do in
+  // several, it is one that needs no window to lie wholly on padding.
+  std::vector<std::array<Dims, 3>> layouts{
+      {channels_first(x), w, channels_first(y)},
+      {channels_first(x), channels_first(w), channels_first(y)}};
+  if (!kernel.native_op.starts_with("Nhwc")) layouts.insert(layouts.begin(), {x, w, y});
+  std::ranges::stable_partition(layouts, [&](const std::array<Dims, 3>& layout) {
+    const auto& [input, filter, output] = layout;
+    return is_transposed ? can_give(output, filter, input) : can_give(input, filter, output);
+  });
+  for (const auto& [input, filter, output] : layouts) {
+    if (kernel.shape.empty())
+      kernel.shape = model::convolution_shape(input, filter, output, is_transposed);
+  }
 }
 
 Dims with_last(Dims dims, std::initializer_list<std::int64_t> sizes) {
@@ -123,9 +136,12 @@ std::string product_shape(const Dims& a, const Tensor* b, const Dims& y) {
     if (model::element_count({b->dims.begin(), matrix}) != 1)
       batches.assign(b->dims.begin(), matrix);
   }
-  const Dims left =
-      a.size() == 1 && !batches.empty() ? a : with_last({y.begin(), y.end() - 1}, {k});
-  return model::matmul_shape(left, with_last(batches, {k, n}));
+  if (batches.empty()) return model::matmul_shape(with_last({y.begin(), y.end() - 1}, {k}), {k, n});
+  const Dims left = a.size() == 1 ? a : with_last({a.begin(), a.end() - 2}, {m, k});
+  // FusedMatMul may move the batch's axes too; the output then tells how many products there are.
+  std::string shape = model::matmul_shape(left, with_last(batches, {k, n}));
+  if (!shape.empty()) return shape;
+  return model::matmul_shape(with_last({y.begin(), y.end() - 1}, {k}), with_last(batches, {k, n}));
 }
 
 void describe_product(const Tensors& inputs, const Dims& y, NodeKernel& kernel) {
@@ -178,6 +194,41 @@ void describe_work(const Tensors& inputs, const Tensor& output, NodeKernel& kern
   }
 }
 
+std::optional<double> total_bytes(const Tensors& tensors) {
+  std::vector<model::Tensor> counted;
+  for (const auto& [dims, type] : tensors) {
+    const auto elements = model::element_count(dims);
+    if (!elements) return std::nullopt;
+    counted.push_back({*elements, type});
+  }
+  return model::bytes_of(counted);
+}
+
+/// The tensors that a node reads and writes, where its shape does not tell them. None for others.
+Tensors traffic_of(const NodeKernel& kernel, Tensors inputs, const Tensors& outputs) {
+  const std::string& type = kernel.native_op;
+  if (contains(type, "Skip") && kernel.op == model::op::layer_normalization) {
+    inputs.resize(std::min<std::size_t>(inputs.size(), 2));  // the rest are scales and biases
+    // The second and third outputs are statistics, and the fourth is the sum.
+    inputs.push_back(outputs.front());
+    if (outputs.size() > 1 && outputs.back().dims == outputs.front().dims)
+      inputs.push_back(outputs.back());
+    return inputs;
+  }
+  if (type.starts_with("Gather") || type == "Slice") {
+    inputs.front().dims = outputs.front().dims;  // only what it takes is read
+  } else if (kernel.shape.empty() &&
+             (kernel.op == model::op::pooling || kernel.op == model::op::reduction ||
+              kernel.op == model::op::resampling || type == "Pad" || type == "Expand" ||
+              type == "Tile")) {
+    inputs.resize(1);
+  } else if (kernel.op != model::op::sum && type != "Where" && type != "Split") {
+    return {};
+  }
+  inputs.insert(inputs.end(), outputs.begin(), outputs.end());
+  return inputs;
+}
+
 }  // namespace
 
 NodeKernel describe_node(std::string_view type, std::string_view inputs, std::string_view outputs) {
@@ -192,7 +243,11 @@ NodeKernel describe_node(std::string_view type, std::string_view inputs, std::st
   if (!in.empty()) kernel.src_dtype = in.front().type;
   if (!out.empty()) kernel.dst_dtype = out.front().type;
   kernel.dtype = model::dtype_class(kernel.src_dtype);
-  if (!in.empty() && !out.empty()) describe_work(in, out.front(), kernel);
+  if (in.empty() || out.empty()) return kernel;
+  describe_work(in, out.front(), kernel);
+  if (const Tensors traffic = traffic_of(kernel, in, out); !traffic.empty())
+    kernel.bytes = total_bytes(traffic);
+  if (kernel.shape.empty() && !kernel.bytes) kernel.operands = model::format_operands(in);
   return kernel;
 }
 

@@ -19,6 +19,15 @@ struct NodeKernel : Kernel {
   std::string output_dims;
   model::SpanKernel span;
   model::StepKernel step;
+  std::string operands;
+  std::optional<double> bytes;
+
+  /// For a record of a node whose work another record carries.
+  void clear_work() {
+    shape.clear();
+    operands.clear();
+    bytes.reset();
+  }
 
   void declare(auto& column) {
     Kernel::declare(column);
@@ -28,6 +37,8 @@ struct NodeKernel : Kernel {
     column("output_dims", output_dims, "sizes of the outputs", ColumnRole::other);
     span.declare(column);
     step.declare(column);
+    column("operands", operands, find_unreserved_term("operands")->help, ColumnRole::kernel);
+    column("bytes", bytes, "of a node whose shape does not tell all that it reads and writes");
   }
 };
 

@@ -278,6 +278,7 @@ NodeKernel Profile::kernel_of(const Execution& execution, const GpuKernel* ran,
     kernel.scope = "device";
     kernel.engine = "gpu";
     kernel.impl = kernel_names_[ran->name];
+    if (kernel.dtype == "f32" && model::runs_in_tf32(kernel.impl)) kernel.dtype = "tf32";
     if (execution.node == no_id) {
       const bool transfers = model::category_of_kernel(kernel.impl) == model::Category::transfer;
       kernel.op = transfers ? model::op::transfer : model::op::unattributed;
@@ -286,7 +287,7 @@ NodeKernel Profile::kernel_of(const Execution& execution, const GpuKernel* ran,
   } else {
     if (!kernels_.empty()) kernel.scope = "host";
     if (is_cpu(kernel.impl) || is_gpu(kernel.impl)) kernel.engine = "cpu";
-    if (is_gpu(kernel.impl)) kernel.shape.clear();
+    if (is_gpu(kernel.impl)) kernel.clear_work();
   }
   if (!is_finished(execution)) {
     kernel.scope = kernel.scope.empty() ? "unfinished" : "unfinished/" + kernel.scope;
@@ -313,7 +314,7 @@ void Profile::add_device_records(const Execution& execution, Id host_span,
     if (ran.step >= 0) call.step.step_busy_ms = busy_ms_[ran.step];
     const auto make = [&] {
       NodeKernel kernel = kernel_of(execution, &ran, ending);
-      if (&ran != main) kernel.shape.clear();
+      if (&ran != main) kernel.clear_work();
       return kernel;
     };
     writer.add({execution.node, Id{is_finished(execution)}, ran.name, Id{&ran == main},

@@ -68,6 +68,8 @@ class Profile {
 
   static constexpr trace::Keys keys{argument_keys, {}};
 
+  using Setup = Options;
+
   explicit Profile(const Options& options);
 
   trace::Threads& threads() { return threads_; }

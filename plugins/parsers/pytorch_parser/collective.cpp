@@ -5,6 +5,8 @@
 #include <perfhost/model/data_types.hpp>
 #include <vector>
 
+#include "work/types.hpp"
+
 namespace perfhost::pytorch {
 namespace {
 

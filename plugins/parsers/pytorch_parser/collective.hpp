@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "work.hpp"
+#include "work/arguments.hpp"
 
 namespace perfhost::pytorch {
 

@@ -50,9 +50,9 @@ void group_by_owner(std::deque<DeviceCall>& kernels, const Events& events, const
   KernelWeights weight;
   for (const DeviceCall& kernel : kernels) {
     if (stands_alone(kernel)) continue;
-    weight(host.calls[kernel.owner].work, kernel.kernel) += static_cast<double>(kernel.duration_ns);
+    weight(host.owner(kernel.owner).work, kernel.kernel) += static_cast<double>(kernel.duration_ns);
   }
-  std::vector<Id> main_of(host.calls.size(), no_id);
+  std::vector<Id> main_of(host.owner_count(), no_id);
   for (DeviceCall& kernel : kernels) {
     if (stands_alone(kernel)) {
       keep(kernel);
@@ -63,7 +63,7 @@ void group_by_owner(std::deque<DeviceCall>& kernels, const Events& events, const
       kernels[main].carries_work = kernel.carries_work = false;
       keep(kernel);
     } else {
-      const Id work = host.calls[kernel.owner].work;
+      const Id work = host.owner(kernel.owner).work;
       merge(main, kernel, weight(work, kernel.kernel) > weight(work, kernels[main].kernel));
     }
   }

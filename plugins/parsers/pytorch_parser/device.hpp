@@ -17,8 +17,8 @@ struct DeviceCall {
   Id kernel;  ///< the one that takes most of such calls' time
   Id stream;
   Id launch;  ///< among the host's launches, if known
-  /// Among the host's calls, if known. A replayed graph's kernels have none: an operator around the
-  /// replay says nothing about any of them.
+  /// For HostCalls::owner(), if known. A replayed graph's kernels have one only from its capture:
+  /// an operator around the replay says nothing about any of them.
   Id owner;
   timeline::StepIndex step = timeline::before_steps;
   Id kernels = 1;

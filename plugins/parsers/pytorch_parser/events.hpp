@@ -67,8 +67,26 @@ struct Stream {
   std::string name;  ///< the number, or what the trace has in its place
 };
 
+/// An entry of `deviceProperties`.
+struct DeviceProperties {
+  std::string name, capability;
+  std::optional<std::int64_t> cores, memory_bytes;
+};
+
 struct Events {
   const Operator& operator_of(Id signature) const { return *signatures[signature].op; }
+
+  /// The signature whose work is completed by what another tells: a serving step or an allocation.
+  Id complete(Id signature, Id teller) {
+    return signatures.intern({"completed", key_bytes(signature), key_bytes(teller)}, [&] {
+      Signature whole = signatures[signature];
+      const Signature& told = signatures[teller];
+      if (told.op->batch) whole.work = completed(whole.work, *told.op->batch);
+      if (const auto* result = told.work.needs<Allocation>())
+        whole.work = completed(whole.work, *result);
+      return whole;
+    });
+  }
 
   std::deque<HostEvent> host;
   std::deque<DeviceEvent> device;
@@ -79,7 +97,7 @@ struct Events {
   Interner<Stream> streams;
   Interner<DeviceKernel> kernels;
 
-  std::map<std::int64_t, std::string> device_names;
+  std::map<std::int64_t, DeviceProperties> device_properties;
   std::optional<std::int64_t> rank;
   std::optional<std::int64_t> world_size;
 };

@@ -18,6 +18,7 @@ struct OpenEvent {
   Id counted = no_id;  ///< the call of the counted operator that it is within
   Id context = timeline::Contexts::top;
   Id collective = no_id;  ///< as in Launch
+  Id batch = no_id;       ///< as in Launch
   bool ends_chain = false;
   bool is_waiting = false;
 };
@@ -49,7 +50,7 @@ class ForwardCalls {
 
 class Nester {
  public:
-  Nester(const Events& events, Granularity granularity)
+  Nester(Events& events, Granularity granularity)
       : events_(events), granularity_(granularity), threads_(events.threads.size()) {}
 
   void add(const HostEvent& event) {
@@ -67,6 +68,9 @@ class Nester {
       opened.ends_chain = false;
       opened.context = context_of(event, op, around.context);
       opened.collective = collective_of(event, around.collective);
+      if (op.batch && (around.batch == no_id ||
+                       op.batch->detail() >= events_.operator_of(around.batch).batch->detail()))
+        opened.batch = event.signature;
       op.role == Role::op ? open_operator(event, op, around, opened)
                           : open_other(event, op, opened);
       return opened;
@@ -81,6 +85,7 @@ class Nester {
       HostCall& caller = result_.calls[call.caller];
       caller.launches |= call.launches;
       caller.delegates |= call.delegates || events_.operator_of(call.work).computes;
+      caller.holds_work |= call.holds_work || events_.signatures[call.work].work.is_known();
     }
     result_.by_correlation.sort();
     result_.by_external_id.sort();
@@ -144,11 +149,22 @@ class Nester {
     if (std::exchange(threads_[event.thread].correlation, event.link) == event.link) return;
     result_.by_correlation.add(event.link, static_cast<Id>(result_.launches.size()));
     result_.launches.push_back({event.start_ns, opened.owner, opened.call, opened.context,
-                                opened.collective, op.replays_graph});
+                                opened.collective, op.replays_graph, opened.batch});
   }
 
-  void open_operator(const HostEvent& event, const Operator& op, OpenEvent& parent,
-                     OpenEvent& opened) {
+  /// Lets an event and the one around it tell each other what their work needs.
+  void complete_work(HostEvent& event, const OpenEvent& parent) {
+    const Work& work = events_.signatures[event.signature].work;
+    if (work.needs<NeedsLengths>() != nullptr && parent.batch != no_id)
+      event.signature = events_.complete(event.signature, parent.batch);
+    if (work.needs<Allocation>() == nullptr || parent.owner == no_id) return;
+    Id& outer = result_.calls[parent.owner].work;
+    if (events_.signatures[outer].work.needs<NeedsResult>() != nullptr)
+      outer = events_.complete(outer, event.signature);
+  }
+
+  void open_operator(HostEvent event, const Operator& op, OpenEvent& parent, OpenEvent& opened) {
+    complete_work(event, parent);
     if (granularity_.joins_chains && parent.ends_chain &&
         op.is_like(events_.operator_of(result_.calls[parent.call].inner))) {
       extend_chain(result_.calls[opened.call], event.signature);
@@ -169,11 +185,11 @@ class Nester {
     call.inner = signature;
     const Signature& known = events_.signatures[call.work];
     const Signature& next = events_.signatures[signature];
-    const bool knows_more = next.op->is_counted() || !next.work.shape.empty();
-    if (!known.op->is_counted() && (knows_more || known.work.shape.empty())) call.work = signature;
+    const bool knows_more = next.op->is_counted() || next.work.is_known();
+    if (!known.op->is_counted() && (knows_more || !known.work.is_known())) call.work = signature;
   }
 
-  const Events& events_;
+  Events& events_;
   Granularity granularity_;
   std::vector<Thread> threads_;
   ForwardCalls forward_calls_;

@@ -26,8 +26,9 @@ struct HostCall {
   Id inner;
   Id work;
   Id context;
-  bool launches = false;   ///< it, or something that it called, used the GPU
-  bool delegates = false;  ///< other calls within it do convolutions, products or attention
+  bool launches = false;    ///< it, or something that it called, used the GPU
+  bool delegates = false;   ///< other calls within it do convolutions, products or attention
+  bool holds_work = false;  ///< other calls within it have work of any kind
 };
 
 /// Where the host began work on a device.
@@ -38,10 +39,20 @@ struct Launch {
   Id context;
   Id collective;  ///< the signature around it that says most of one, if any
   bool replays_graph;
+  Id batch = no_id;  ///< the signature of the serving step around it, if any
 };
 
 struct HostCalls {
+  /// What DeviceCall::owner numbers: these calls, and then the captured ones.
+  const HostCall& owner(Id id) const {
+    return id < calls.size() ? calls[id] : captured[id - calls.size()];
+  }
+  std::size_t owner_count() const { return calls.size() + captured.size(); }
+
   std::deque<HostCall> calls;  ///< by their starts
+  /// For each replay of a graph, the calls that its capture recorded. They take no time of the
+  /// host.
+  std::deque<HostCall> captured;
   std::deque<Launch> launches;
   timeline::LaunchIndex by_correlation;  ///< among the launches
   timeline::LaunchIndex by_external_id;  ///< among the calls

@@ -48,12 +48,6 @@ model::SpanKind kind_of_runtime_call(std::string_view name) {
   return launches ? model::SpanKind::launch : model::SpanKind::op;
 }
 
-/// vLLM names a step `execute_context_1(888)_generation_0(0)`, and SGLang `step[DECODE bs=32]`.
-bool is_serving_step(std::string_view name) {
-  return name.starts_with("step[") || (name.starts_with("execute_") && contains(name, "context_") &&
-                                       contains(name, "_generation_"));
-}
-
 }  // namespace
 
 Operator::Operator(std::string_view event_name, Role event_role)
@@ -66,8 +60,8 @@ Operator::Operator(std::string_view event_name, Role event_role)
     case Role::op: break;
     case Role::annotation:
       op = "annotation";
-      kind = is_profiler_step() || is_serving_step(name) ? model::SpanKind::step
-                                                         : model::SpanKind::annotation;
+      batch = ServingBatch::named(name);
+      kind = is_profiler_step() || batch ? model::SpanKind::step : model::SpanKind::annotation;
       is_users_range =
           !is_profiler_step() && !communicates && !name.starts_with("## Call CompiledFxGraph");
       if (name.starts_with("Optimizer.")) training_pass = timeline::pass::optimizer;
@@ -90,13 +84,14 @@ Operator::Operator(std::string_view event_name, Role event_role)
   }
   if (name == "record_param_comms" || name.starts_with(gloo_prefix))
     op = model::collective_named(name);
+  work_model = find_work_model(name, op);
+  if (work_model != nullptr && !work_model->op.empty()) op = work_model->op;
   direction = direction_named(name, op);
-  computes = is_convolution(op) || op == model::op::matmul || op == model::op::sdpa;
-  layout = computes ? find_compute_recipe(name) : find_memory_recipe(name, op);
+  computes = model::multiplies(op) && op != model::op::rnn;
   is_overhead = op == model::op::slice || op == "transpose" || op == "permute" || op == "resize" ||
                 (communicates && !name.starts_with(gloo_prefix));
-  needs_gpu = contains(name, "cudnn_") || contains(name, "miopen_") ||
-              name.starts_with("aten::_flash_attention") ||
+  needs_gpu = (contains(name, "cudnn_") && name != "aten::cudnn_is_acceptable") ||
+              contains(name, "miopen_") || name.starts_with("aten::_flash_attention") ||
               name.starts_with("aten::_efficient_attention");
 }
 

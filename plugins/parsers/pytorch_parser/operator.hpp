@@ -7,7 +7,8 @@
 #include <string_view>
 
 #include "collective.hpp"
-#include "work.hpp"
+#include "common/base/interner.hpp"
+#include "work/models.hpp"
 
 namespace perfhost::pytorch {
 
@@ -28,11 +29,12 @@ struct Operator {
   Operator(std::string_view event_name, Role event_role);
 
   /// Whether it is where work is counted: all that it calls for the purpose is part of it.
-  bool is_counted() const { return computes && layout != nullptr && !layout->is_wrapper; }
+  bool is_counted() const { return computes && work_model != nullptr && !work_model->is_wrapper; }
   /// Whether the two are steps of one operation, if one calls the other.
   bool is_like(const Operator& other) const;
 
   bool is_step() const { return kind == model::SpanKind::step; }
+  bool is_aten() const { return name.starts_with("aten::"); }
   bool is_profiler_step() const { return name.starts_with("ProfilerStep#"); }
 
   std::string name;
@@ -40,8 +42,9 @@ struct Operator {
   model::SpanKind kind = model::SpanKind::op;
   std::string op;
   std::string_view direction;
-  const ArgumentLayout* layout = nullptr;
-  bool computes = false;  ///< a convolution, a matrix product or attention
+  const WorkModel* work_model = nullptr;
+  std::optional<ServingBatch> batch;  ///< of a serving step
+  bool computes = false;              ///< a convolution, a matrix product, attention or experts
   /// It does no work of the kind that its `op` suggests: a view, or the dispatch of a collective.
   bool is_overhead = false;
   bool needs_gpu = false;
@@ -55,8 +58,10 @@ struct Operator {
 struct Signature {
   const Operator* op;
   std::string input_dims;
+  std::string operands;  ///< only where a user may have to describe the work
   Work work;
-  Collective collective;
+  Collective collective = {};
+  Id kernel = no_id;  ///< of a launch in a capture, if it names one
 };
 
 }  // namespace perfhost::pytorch

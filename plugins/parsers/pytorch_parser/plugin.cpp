@@ -13,9 +13,9 @@ struct PytorchParser : trace::TraceParser<Profile> {
       "operator are one convolution: `name` is the outermost and `native_op` the innermost. Its "
       "time leaves out the other operations that it called, so times add up.\n"
       "- With GPU activity, `scope` is `host` or `device`. A device record holds all the kernels "
-      "of one operation, with the main one as `impl`. A collective, a transfer and each kernel of "
-      "a "
-      "replayed graph is a record of its own. A kernel without an operator has the op "
+      "of one operation, with the main one as `impl`. A collective, a transfer and, without a "
+      "`companion`, each kernel of a replayed graph is a record of its own. A kernel without an "
+      "operator has the op "
       "`unattributed`, and a call that blocks the host has the op `wait`.\n"
       "- Shapes need `record_shapes=True`, and are given where the work was done: on the device "
       "record if there is one.\n"
@@ -25,7 +25,7 @@ struct PytorchParser : trace::TraceParser<Profile> {
       "matches. Work on a device belongs to the step that launched it.\n"
       "- `module` needs `with_stack=True`. A gradient has the module of its forward operator.\n"
       "- An event that is not valid JSON is left out and counted. Of the metadata, only the "
-      "devices' names, the rank and the number of ranks are read."};
+      "devices' names and sizes, the rank and the number of ranks are read."};
 
   using TraceParser::TraceParser;
 

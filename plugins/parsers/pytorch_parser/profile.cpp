@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <limits>
 #include <perfhost/model/classify.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/transform.hpp>
 
 #include "remarks.hpp"
 
@@ -22,6 +24,10 @@ bool orders_streams(const trace::Event& event) {
          event.name == "event_record";
 }
 
+bool is_runtime(std::string_view category) {
+  return category.ends_with("_runtime") || category.ends_with("_driver") || category == "Runtime";
+}
+
 bool wants_context(const OperatorRecords& records) {
   return std::ranges::any_of(schema_of<timeline::ContextColumns>(),
                              [&](const Field& field) { return records.is_wanted(field.name); });
@@ -29,9 +35,9 @@ bool wants_context(const OperatorRecords& records) {
 
 }  // namespace
 
-Profile::Profile(const Options& options)
-    : granularity_{options.level == "operator", options.spans} {
-  if (options.step) step_pattern_.emplace(*options.step);
+Profile::Profile(const Setup& setup)
+    : setup_(setup), granularity_{setup.options.level == "operator", setup.options.spans} {
+  if (setup.options.step) step_pattern_.emplace(*setup.options.step);
 }
 
 // The categories with capitals are those of 2021. The profiler before Kineto has none.
@@ -46,8 +52,7 @@ void Profile::add(const trace::Event& event, OperatorRecords& records) {
     if (is_module && (granularity_.gives_spans || granularity_.tells_context))
       add_host_event(event, Role::module);
     if (!is_module || !granularity_.gives_spans) records.skip("Python call");
-  } else if (category.ends_with("_runtime") || category.ends_with("_driver") ||
-             category == "Runtime") {
+  } else if (is_runtime(category)) {
     add_host_event(event, Role::runtime);
   } else if (category == "kernel" || category == "gpu_memset" || category == "Kernel" ||
              category == "Memset") {
@@ -59,6 +64,21 @@ void Profile::add(const trace::Event& event, OperatorRecords& records) {
   } else {
     add_other_event(event, records);
   }
+}
+
+void Profile::add_captured(const trace::Event& event) {
+  if (event.category == "cpu_op") add_host_event(event, Role::op);
+  if (event.category == "user_annotation") add_host_event(event, Role::annotation);
+  if (!is_runtime(event.category)) return;
+  add_host_event(event, Role::runtime);
+  const std::string_view name = event.arguments[launched_kernel];
+  if (name.empty()) return;
+  Id& signature = events_.host.back().signature;
+  signature = events_.signatures.intern({"launch", key_bytes(signature), name}, [&] {
+    Signature named = events_.signatures[signature];
+    named.kernel = events_.kernels.intern(name, [&] { return DeviceKernel{std::string(name)}; });
+    return named;
+  });
 }
 
 // Each accelerator's plugin names its own categories, but all give their work a stream.
@@ -80,7 +100,13 @@ void Profile::add_metadata(std::string_view key, const trace::Json& value) {
   }
   for (const trace::Json& properties : value.items) {
     const auto id = properties.member("id").integer;
-    if (id) events_.device_names[*id] = properties.member("name").text;
+    const auto major_version = properties.member("computeMajor").integer;
+    const auto minor_version = properties.member("computeMinor").integer;
+    if (!id) continue;
+    events_.device_properties[*id] = {
+        properties.member("name").text,
+        major_version && minor_version ? fmt::format("{}.{}", *major_version, *minor_version) : "",
+        properties.member("numSms").integer, properties.member("totalGlobalMem").integer};
   }
 }
 
@@ -94,10 +120,12 @@ void Profile::emit(const trace::Ending& ending, OperatorRecords& records) {
     records.note(fmt::format("events of the category {} are taken for work on a device",
                              in_quotes(category)));
   }
-  const Timeline trace(events_, granularity_, ending.is_cut);
+  const Timeline trace(events_, granularity_, ending.is_cut, setup_.capture.get());
   if (!ending.is_cut) check_step_pattern(trace);
+  if (setup_.capture) check_replays(trace.replays, setup_, records);
   add_records(trace, events_, granularity_, ending, records);
   warn_of_gaps(trace, ending.is_cut, records);
+  if (records.is_wanted("shape")) explain_missing_work(trace, events_, records);
   if (!granularity_.gives_spans) explain_sums(trace, events_, records);
 }
 
@@ -171,31 +199,44 @@ Id Profile::operator_of(std::string_view name, Role role) {
   });
 }
 
+Signature Profile::describe(const Operator& op, const Arguments::Texts& texts) {
+  const Arguments arguments(op.name, texts);
+  lacks_values_ |= op.name == "aten::convolution" && !texts.dims.empty() && texts.values.empty();
+  const std::vector<model::Operand> operands = arguments.operands();
+  Signature signature{
+      &op, model::format_tensors(operands | ranges::views::transform(&model::Operand::dims) |
+                                 ranges::to_vector)};
+  if (op.work_model != nullptr) signature.work = op.work_model->read(arguments);
+  if (setup_.experts) signature.work = completed(std::move(signature.work), *setup_.experts);
+  if (op.role == Role::op && (!op.is_aten() || op.work_model == nullptr))
+    signature.operands = model::format_operands(operands);
+  if (op.communicates) signature.collective = collective_of(op.name, arguments);
+  return signature;
+}
+
 Id Profile::signature_of(const trace::Event& event, Role role) {
   const Id id = operator_of(event.name, role);
   const Operator& op = events_.operators[id];
-  // Values differ from call to call far more than sizes do, so only those that are read count.
-  const std::string_view sizes = event.arguments[dims];
-  const std::string_view used_types =
-      op.layout != nullptr || op.communicates ? event.arguments[types] : "";
-  const std::string_view used_values =
-      op.layout != nullptr && op.layout->values != 0 ? event.arguments[values] : "";
-  const auto describe = [&] {
-    const Arguments arguments(sizes, used_types, used_values);
-    lacks_values_ |= op.name == "aten::convolution" && !sizes.empty() && used_values.empty();
-    Signature signature{&op, model::format_tensors(arguments.tensors()),
-                        op.layout != nullptr ? op.layout->read(arguments, *op.layout) : Work()};
-    if (!op.communicates) return signature;
-    const CollectiveMetadata metadata = collective_metadata(event);
-    signature.collective =
-        metadata.name.empty() ? collective_of(op.name, arguments) : collective_of(metadata);
-    return signature;
-  };
-  if (!op.communicates)
-    return events_.signatures.intern({key_bytes(id), sizes, used_types, used_values}, describe);
-  const auto [name, type, input, output, size, group, ranks] = collective_metadata(event);
+  // Values and strides differ from call to call far more than sizes do, so only those that matter
+  // count.
+  const auto& given = event.arguments;
+  const bool has_model = op.work_model != nullptr;
+  const Arguments::Texts texts{
+      given[dims], given[types], has_model && op.work_model->reads_values ? given[values] : "",
+      has_model && (op.computes || has_zero_stride(given[strides])) ? given[strides] : ""};
+  if (!op.communicates) {
+    return events_.signatures.intern(
+        {key_bytes(id), texts.dims, texts.types, texts.values, texts.strides},
+        [&] { return describe(op, texts); });
+  }
+  const CollectiveMetadata metadata = collective_metadata(event);
+  const auto [name, type, input, output, size, group, ranks] = metadata;
   return events_.signatures.intern(
-      {key_bytes(id), sizes, used_types, name, type, input, output, size, group, ranks}, describe);
+      {key_bytes(id), texts.dims, texts.types, name, type, input, output, size, group, ranks}, [&] {
+        Signature signature = describe(op, texts);
+        if (!metadata.name.empty()) signature.collective = collective_of(metadata);
+        return signature;
+      });
 }
 
 CollectiveMetadata Profile::collective_metadata(const trace::Event& event) {

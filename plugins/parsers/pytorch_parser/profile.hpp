@@ -9,6 +9,7 @@
 #include "common/formats/chrome_trace/parser.hpp"
 #include "events.hpp"
 #include "records.hpp"
+#include "setup.hpp"
 
 namespace perfhost::pytorch {
 
@@ -31,13 +32,15 @@ class Profile {
     group_size,
     group_name,
     group_ranks,
+    strides,
+    launched_kernel,
   };
-  static constexpr std::array<std::string_view, 17> argument_keys{
-      "Input Dims",         "Input type",     "Concrete Inputs", "correlation",
-      "External id",        "external id",    "device",          "stream",
-      "Sequence number",    "bytes",          "Collective name", "dtype",
-      "In msg nelems",      "Out msg nelems", "Group size",      "Process Group Name",
-      "Process Group Ranks"};
+  static constexpr std::array<std::string_view, 19> argument_keys{
+      "Input Dims",          "Input type",     "Concrete Inputs", "correlation",
+      "External id",         "external id",    "device",          "stream",
+      "Sequence number",     "bytes",          "Collective name", "dtype",
+      "In msg nelems",       "Out msg nelems", "Group size",      "Process Group Name",
+      "Process Group Ranks", "Input Strides",  "kernel"};
   static constexpr std::array<std::string_view, 2> metadata_keys{"deviceProperties",
                                                                  "distributedInfo"};
 
@@ -45,23 +48,13 @@ class Profile {
   using Kernel = OperatorKernel;
   using Call = OperatorCall;
 
-  struct Options {
-    std::string level = "operator";
-    bool spans = false;
-    std::optional<std::string> step;
-    void declare(auto& option) {
-      option("level", level,
-             "`operator` gives one record for an operation and the wrappers around it; `self` "
-             "gives one for each event, as PyTorch's own table counts them, and no shapes")
-          .choices({"operator", "self"});
-      option("spans", spans, model::spans_help);
-      option("step", step, model::step_help);
-    }
-  };
+  using Options = pytorch::Options;
+  using Setup = pytorch::Setup;
 
   static constexpr trace::Keys keys{argument_keys, metadata_keys};
 
-  explicit Profile(const Options& options);
+  /// `setup` must outlive it.
+  explicit Profile(const Setup& setup);
 
   trace::Threads& threads() { return events_.threads; }
 
@@ -69,17 +62,23 @@ class Profile {
   void add_metadata(std::string_view key, const trace::Json& value);
   void emit(const trace::Ending& ending, OperatorRecords& records);
 
+  /// In place of add() and emit(), for the trace of a capture.
+  void add_captured(const trace::Event& event);
+  Events release() && { return std::move(events_); }
+
  private:
   void add_host_event(const trace::Event& event, Role role);
   void add_device_event(const trace::Event& event, bool is_copy);
   void add_other_event(const trace::Event& event, OperatorRecords& records);
   Id operator_of(std::string_view name, Role role);
   Id signature_of(const trace::Event& event, Role role);
+  Signature describe(const Operator& op, const Arguments::Texts& texts);
   Id kernel_of(const trace::Event& event, bool is_copy);
   void check_step_pattern(const Timeline& trace) const;
   static CollectiveMetadata collective_metadata(const trace::Event& event);
   static std::int64_t external_id_of(const trace::Event& event);
 
+  const Setup& setup_;
   Granularity granularity_;
   std::optional<timeline::StepPattern> step_pattern_;
   Events events_;

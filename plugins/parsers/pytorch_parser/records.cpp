@@ -3,21 +3,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <perfhost/model/classify.hpp>
 #include <perfhost/model/collectives.hpp>
 #include <perfhost/model/data_types.hpp>
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/transform.hpp>
 
 #include "common/base/record_writer.hpp"
+#include "common/model/work.hpp"
+#include "work/types.hpp"
 
 namespace perfhost::pytorch {
 namespace {
 
 using timeline::to_ms;
 
-/// NVIDIA's libraries name the kernels that round f32 to TF32; s1688 is that instruction's tile.
-bool runs_in_tf32(std::string_view kernel) {
-  return contains(kernel, "tf32") || contains(kernel, "_s1688");
+/// The type of most of a trace's kinds of product, which is the likeliest for its other tensors.
+std::string_view usual_type(const Events& events) {
+  std::map<std::string_view, int> counts{{"f32", 0}};
+  for (const Signature& signature : events.signatures) {
+    if (signature.op->is_counted() && is_floating(signature.work.dst_dtype))
+      ++counts[signature.work.dst_dtype];
+  }
+  return std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
 }
 
 /// What a record's kernel depends on of its step: only whether it is before, in or after them.
@@ -29,8 +38,15 @@ const Collective& collective_of(const DeviceCall& call, const Timeline& trace,
   const Collective& own = events.kernels[call.kernel].collective;
   if (own.source != Collective::Source::none || call.launch == no_id) return own;
   const Launch& launch = trace.host.launches[call.launch];
-  const bool is_described = launch.collective != no_id && !launch.replays_graph;
-  return is_described ? events.signatures[launch.collective].collective : own;
+  const Id captured = call.owner != no_id ? trace.host.owner(call.owner).outer : no_id;
+  const Id described = launch.replays_graph ? captured : launch.collective;
+  return described != no_id ? events.signatures[described].collective : own;
+}
+
+void clear_work(OperatorKernel& kernel) {
+  kernel.shape.clear();
+  kernel.bytes.reset();
+  kernel.work_accuracy = kernel.operands = {};
 }
 
 void set_collective(OperatorKernel& kernel, const Collective& collective) {
@@ -49,7 +65,8 @@ class RecordEmitter {
         host_(trace.host),
         events_(events),
         granularity_(granularity),
-        ending_(ending) {}
+        ending_(ending),
+        usual_type_(usual_type(events)) {}
 
   void add_host_records(OperatorRecords& records) const {
     const std::vector<std::string> tracks = events_.threads.tracks();
@@ -80,7 +97,7 @@ class RecordEmitter {
     const std::vector<std::string> tracks = stream_tracks();
     RecordWriter writer(records);
     for (std::size_t index = host_.calls.size(); const DeviceCall& call : trace_.device_calls) {
-      const HostCall& owner = call.owner != no_id ? host_.calls[call.owner] : nobody;
+      const HostCall& owner = call.owner != no_id ? host_.owner(call.owner) : nobody;
       const Launch& launch = call.launch != no_id ? host_.launches[call.launch] : unknown;
       const Stream& stream = events_.streams[call.stream];
       const bool has_work = call.owner != no_id && call.carries_work && does_its_work(owner);
@@ -116,8 +133,10 @@ class RecordEmitter {
   }
 
   bool does_its_work(const HostCall& call) const {
-    return granularity_.joins_chains &&
-           (!call.delegates || events_.operator_of(call.work).is_counted());
+    const Operator& op = events_.operator_of(call.work);
+    const bool only_wraps =
+        op.work_model != nullptr && op.work_model->is_wrapper && !op.computes && call.holds_work;
+    return granularity_.joins_chains && !only_wraps && (!call.delegates || op.is_counted());
   }
 
   OperatorKernel common(Id context, timeline::StepIndex step) const {
@@ -131,6 +150,21 @@ class RecordEmitter {
     return kernel;
   }
 
+  /// The type of a list's tensors is in its kernel's name, or else it is a guess. Optimizers keep
+  /// their state in f32 whatever the model computes in.
+  void add_lists(OperatorKernel& kernel, const Work& work) const {
+    std::string_view type = memory_type_in(kernel.impl);
+    if (type.empty()) {
+      type = kernel.op == model::op::concat ? usual_type_ : "f32";
+      kernel.work_accuracy = name_of(model::Accuracy::estimate);
+    } else if (is_floating(type)) {
+      kernel.src_dtype = kernel.dst_dtype = type;
+      kernel.dtype = model::dtype_class(type);
+    }
+    *kernel.bytes += model::bytes_of({{work.untyped_elements, type}}).value_or(0);
+  }
+
+  /// A kernel's `impl` must be set.
   void describe(OperatorKernel& kernel, const HostCall& call, bool has_work) const {
     const Operator& outer = events_.operator_of(call.outer);
     const Signature& signature = events_.signatures[call.work];
@@ -143,12 +177,21 @@ class RecordEmitter {
       kernel.name = kernel.native_op = "ProfilerStep*";
     kernel.direction = work.direction.empty() ? signature.op->direction : work.direction;
     kernel.input_dims = signature.input_dims;
-    kernel.dtype = model::dtype_class(work.src_dtype);
+    kernel.dtype = work.dtype.empty() ? model::dtype_class(work.src_dtype) : work.dtype;
     kernel.src_dtype = work.src_dtype;
     kernel.wei_dtype = work.wei_dtype;
     kernel.dst_dtype = work.dst_dtype;
-    if (has_work) kernel.shape = work.shape;
-    if (work.is_causal) kernel.aux = "causal";
+    kernel.aux = work.aux;
+    if (!has_work) return;
+    kernel.shape = work.shape;
+    kernel.bytes = work.bytes;
+    if (work.is_known()) kernel.work_accuracy = name_of(work.accuracy);
+    // Without a kernel, most of PyTorch's own are views or dispatch.
+    const Operator& op = *signature.op;
+    const bool is_custom = !op.is_aten() && !op.is_overhead &&
+                           model::category_of_op(op.op) != model::Category::overhead;
+    if (is_custom || !kernel.impl.empty()) kernel.operands = signature.operands;
+    if (work.untyped_elements > 0) add_lists(kernel, work);
   }
 
   OperatorKernel on_host(const HostCall& call, bool has_work, timeline::StepIndex step) const {
@@ -172,15 +215,20 @@ class RecordEmitter {
     const DeviceKernel& ran = events_.kernels[call.kernel];
     const std::int64_t device = events_.streams[call.stream].device;
     OperatorKernel kernel = common(context, call.step);
-    if (call.owner != no_id) describe(kernel, host_.calls[call.owner], has_work);
+    kernel.impl = ran.name;
+    if (call.owner != no_id) describe(kernel, host_.owner(call.owner), has_work);
     kernel.scope =
         ending_.scope(trace_.devices.size() == 1 ? "device" : fmt::format("device {}", device));
     kernel.engine = "gpu";
-    kernel.device_name = name_of_device(device);
+    if (const DeviceProperties* properties = properties_of(device)) {
+      kernel.device_name = properties->name;
+      kernel.device_cores = properties->cores;
+      kernel.device_capability = properties->capability;
+      kernel.device_memory_bytes = properties->memory_bytes;
+    }
     if (granularity_.gives_spans) kernel.span = {name_of(model::SpanKind::device)};
-    kernel.impl = ran.name;
     if (call.owner == no_id || !granularity_.joins_chains) kernel.name = kernel.impl;
-    if (kernel.dtype == "f32" && runs_in_tf32(kernel.impl)) kernel.dtype = "tf32";
+    if (kernel.dtype == "f32" && model::runs_in_tf32(kernel.impl)) kernel.dtype = "tf32";
     settle_op(kernel, call);
     return kernel;
   }
@@ -193,15 +241,15 @@ class RecordEmitter {
       kernel.op = model::op::unattributed;
     } else if (ran.transfers()) {
       kernel.op = model::op::transfer;
+      if (!was_copy) clear_work(kernel);
       kernel.bytes = ran.bytes;
-      if (!was_copy) kernel.shape.clear();
     } else if (ran.communicates()) {
       const Collective& collective = collective_of(call, trace_, events_);
       set_collective(kernel, collective);
       if (collective.source == Collective::Source::none)
         kernel.op = model::collective_named(ran.name);
-      kernel.shape.clear();
-    } else if (events_.operator_of(host_.calls[call.owner].outer).communicates) {
+      clear_work(kernel);
+    } else if (events_.operator_of(host_.owner(call.owner).outer).communicates) {
       const bool is_copy = ran.category == model::Category::data_movement;
       kernel.op = is_copy ? model::op::reorder : model::op::unattributed;
       kernel.category = name_of(ran.category.value_or(model::Category::other));
@@ -209,13 +257,14 @@ class RecordEmitter {
   }
 
   /// On ROCm a kernel's device is often none of the listed ids.
-  std::string name_of_device(std::int64_t device) const {
-    const auto& names = events_.device_names;
-    if (const auto named = names.find(device); named != names.end()) return named->second;
-    const bool has_one_name = !names.empty() && std::ranges::all_of(names, [&](const auto& each) {
-      return each.second == names.begin()->second;
+  const DeviceProperties* properties_of(std::int64_t device) const {
+    const auto& listed = events_.device_properties;
+    if (const auto found = listed.find(device); found != listed.end()) return &found->second;
+    const bool are_alike = !listed.empty() && std::ranges::all_of(listed, [&](const auto& each) {
+      return each.second.name == listed.begin()->second.name &&
+             each.second.cores == listed.begin()->second.cores;
     });
-    return has_one_name ? names.begin()->second : "";
+    return are_alike ? &listed.begin()->second : nullptr;
   }
 
   const Timeline& trace_;
@@ -223,6 +272,7 @@ class RecordEmitter {
   const Events& events_;
   Granularity granularity_;
   const trace::Ending& ending_;
+  std::string_view usual_type_;
 };
 
 }  // namespace

@@ -23,23 +23,31 @@ struct OperatorKernel : Kernel {
   std::optional<double> bytes;
   std::optional<std::int64_t> world_size, message_bytes, group_size;
   std::string_view process_group, group_ranks;
+  std::string_view work_accuracy, operands, device_capability;
+  std::optional<std::int64_t> device_cores, device_memory_bytes;
 
   void declare(auto& column) {
     Kernel::declare(column);
     column("input_dims", input_dims, "sizes of the operator's tensors as recorded, such as 8x3:3",
            ColumnRole::other);
-    column("aux", aux, "`causal` for attention that is");
+    column("aux", aux, "attention's mask, such as `causal`; `groups:8` or `sparse` for a product");
     column("rank", rank);
     column("category", category);
     span.declare(column);
     context.declare(column);
     step.declare(column);
-    column("bytes", bytes, "of a transfer, as the trace states them");
+    column("bytes", bytes, "of a transfer, or of the tensors that an operator reads and writes");
     column("world_size", world_size);
     column("message_bytes", message_bytes);
     column("group_size", group_size);
     column("process_group", process_group);
     column("group_ranks", group_ranks);
+    column("work_accuracy", work_accuracy, find_unreserved_term("work_accuracy")->help,
+           ColumnRole::kernel);
+    column("operands", operands, find_unreserved_term("operands")->help, ColumnRole::kernel);
+    column("device_cores", device_cores);
+    column("device_capability", device_capability);
+    column("device_memory_bytes", device_memory_bytes);
   }
 };
 

@@ -53,8 +53,11 @@ void remark_on_unattributed(const DeviceTime& time, const OperatorRecords& recor
     if (pct >= 0.5) causes.push_back(fmt::format("{:.0f}% {}", pct, cause));
   }
   records.note(fmt::format("{:.0f}% of the device time has the op 'unattributed' ({}); its "
-                           "category comes from the kernels' names",
-                           100 * all_ns / time.total_ns, join(causes)),
+                           "category comes from the kernels' names{}",
+                           100 * all_ns / time.total_ns, join(causes),
+                           time.replayed_ns > notable_share * time.total_ns
+                               ? ", and --companion CAPTURE gives a graph its operators"
+                               : ""),
                "unattributed");
 }
 
@@ -94,6 +97,50 @@ void warn_of_gaps(const Timeline& trace, bool is_cut, const OperatorRecords& rec
                     "operators ran on a GPU but the trace has no kernels, so times are those of "
                     "launching; record with ProfilerActivity.CUDA");
   }
+}
+
+void check_replays(const ReplayCount& replays, const Setup& setup, const OperatorRecords& records) {
+  const std::string name = in_quotes(setup.capture->name());
+  if (replays.all == 0) {
+    const std::string fault =
+        fmt::format("the trace replays no graph, so the capture {} is of no use to it", name);
+    if (setup.has_one_input) throw Error(fault + "; leave out --companion");
+    records.warn_at(0, fault);
+  } else if (replays.fitted == 0) {
+    throw Error(fmt::format(
+        "the capture {} does not fit: {}; give the capture of this model and batch size", name,
+        replays.first_fault));
+  } else if (replays.fitted < replays.all) {
+    records.warn_at(
+        0, fmt::format(
+               "the capture {} fits only {} of {}, so the others have no shapes; in the first, {}",
+               name, replays.fitted, counted(replays.all, "replay"), replays.first_fault));
+  }
+}
+
+void explain_missing_work(const Timeline& trace, const Events& events,
+                          const OperatorRecords& records) {
+  double total_ns = 0;
+  double experts_ns = 0;
+  double lengths_ns = 0;
+  for (const DeviceCall& call : trace.device_calls) {
+    const auto ns = static_cast<double>(call.duration_ns);
+    total_ns += ns;
+    if (call.owner == no_id) continue;
+    const HostCall& owner = trace.host.owner(call.owner);
+    const Work& work = events.signatures[owner.work].work;
+    if (work.needs<NeedsExperts>() != nullptr && !owner.delegates) experts_ns += ns;
+    if (work.needs<NeedsLengths>() != nullptr && !work.is_known()) lengths_ns += ns;
+  }
+  if (experts_ns > notable_share * total_ns) {
+    records.note(
+        "the trace lacks the sizes of its experts; give them as in --moe "
+        "top_k=4,inner=384,weights=mxfp4");
+  }
+  if (lengths_ns > notable_share * total_ns)
+    records.note(
+        "the work of attention is not counted where no step's annotation has the lengths of its "
+        "sequences");
 }
 
 void explain_sums(const Timeline& trace, const Events& events, const OperatorRecords& records) {

@@ -27,9 +27,10 @@ timeline::Steps find_steps(const Events& events, const HostCalls& host,
 
 }  // namespace
 
-Timeline::Timeline(Events& events, Granularity granularity, bool is_cut)
+Timeline::Timeline(Events& events, Granularity granularity, bool is_cut, const Capture* capture)
     : host(nest_host_events(events, granularity)),
       device_calls(attribute_device_events(events, host)) {
+  if (capture != nullptr) replays = attribute_replays(device_calls, events, host, *capture);
   if (!is_cut && !host.marks.empty()) steps = find_steps(events, host, device_calls);
   std::map<std::int64_t, timeline::Union> busy;
   for (std::size_t index = 0; DeviceCall & call : device_calls) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <perfhost/model/accuracy.hpp>
 #include <vector>
 
 namespace perfhost::roofline {
@@ -21,9 +22,10 @@ constexpr double well_over_peak = 1.15;
 struct Timed {
   std::optional<std::string_view> event;
   std::optional<double> time_ms, min_ms, calls, flops, useful_flops, bytes, ideal_ms, peak_gflops;
+  std::optional<std::string_view> accuracy;
 
   /// The place of each column in the step's batches.
-  enum Index : std::size_t { kind, mean, min, count, dense, useful, moved, ideal, peak };
+  enum Index : std::size_t { kind, mean, min, count, dense, useful, moved, ideal, peak, bias };
 
   void declare(auto& column) {
     column("event", event, if_present);
@@ -35,6 +37,7 @@ struct Timed {
     column("bytes", bytes, if_present);
     column("ideal_ms", ideal_ms);
     column("peak_gflops", peak_gflops);
+    column("work_accuracy", accuracy);
   }
 };
 
@@ -52,7 +55,12 @@ Terms terms_of(const Batch& batch, std::size_t row) {
   };
   const Cells event = batch[Timed::kind];
   // Kernels may skip the taps on padding, so those are no evidence of a wrong peak.
-  const double needed_flops = std::fmin(number(Timed::dense), number(Timed::useful));
+  // Nor is a count that may be too high.
+  const Cells accuracy = batch[Timed::bias];
+  const bool is_needed =
+      accuracy.is_null(row) || accuracy.text(row) == name_of(model::Accuracy::lower_bound);
+  const double needed_flops =
+      is_needed ? std::fmin(number(Timed::dense), number(Timed::useful)) : unknown;
   return {.is_execution = event.is_null(row) || event.text(row) == "exec",
           .min_ms = number(Timed::min),
           .calls = number(Timed::count),
@@ -135,9 +143,9 @@ Batch rate_rows(const Batch& batch, const Reporter& reporter, auto terms_at) {
 }
 
 Batch rate_calls(const Batch& batch, const Reporter& reporter) {
-  constexpr std::array<std::size_t, 8> term_columns{Timed::kind,  Timed::min,    Timed::count,
+  constexpr std::array<std::size_t, 9> term_columns{Timed::kind,  Timed::min,    Timed::count,
                                                     Timed::dense, Timed::useful, Timed::moved,
-                                                    Timed::ideal, Timed::peak};
+                                                    Timed::ideal, Timed::peak,   Timed::bias};
   if (!batch.all_per_kernel(term_columns)) {
     return rate_rows(batch, reporter, [&](std::size_t row) { return terms_of(batch, row); });
   }

@@ -13,6 +13,8 @@ namespace perfhost::roofline {
 struct Ideal {
   std::optional<double> peak_gflops, peak_gbps, intensity, ideal_ms;
   std::string_view bound, device_isa;
+  std::optional<double> achievable_gflops;
+  std::string_view work_accuracy;
 
   void declare(auto& column) {
     column("peak_gflops", peak_gflops);
@@ -21,6 +23,9 @@ struct Ideal {
     column("ideal_ms", ideal_ms);
     column("bound", bound);
     column("device_isa", device_isa, "the ISA that the peaks are for, if the log's is narrower");
+    column("achievable_gflops", achievable_gflops,
+           "the fastest product of the record's dtype that was measured on the device");
+    column("work_accuracy", work_accuracy);
   }
 };
 

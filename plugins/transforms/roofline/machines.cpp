@@ -26,16 +26,16 @@ const devices::Device* Machines::named() const {
   return named_ ? &*named_ : nullptr;
 }
 
-const devices::Device* Machines::probed() const {
+const devices::Probe* Machines::probed() const {
   std::call_once(probe_once_, [&] { probed_ = devices::probe_this_machine(); });
   return probed_ ? &*probed_ : nullptr;
 }
 
-const devices::Device* Machines::called(const std::string& device_name) const {
+const std::vector<devices::Device>& Machines::matching(const devices::LoggedDevice& logged) const {
   const std::scoped_lock lock(mutex_);
-  const auto [entry, is_new] = called_.try_emplace(device_name);
-  if (is_new) entry->second = catalog_.match(device_name);
-  return entry->second ? &*entry->second : nullptr;
+  const auto [entry, is_new] = matches_.try_emplace(logged);
+  if (is_new) entry->second = catalog_.match(logged);
+  return entry->second;
 }
 
 void Machines::save_once(const OutputPath& path, const Reporter& reporter) const {

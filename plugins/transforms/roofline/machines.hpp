@@ -8,6 +8,7 @@
 #include <string>
 
 #include "common/devices/catalog.hpp"
+#include "common/devices/probe.hpp"
 #include "options.hpp"
 
 namespace perfhost::roofline {
@@ -20,8 +21,9 @@ class Machines {
 
   /// Each is null if there is none.
   const devices::Device* named() const;
-  const devices::Device* probed() const;
-  const devices::Device* called(const std::string& device_name) const;
+  const devices::Probe* probed() const;
+  /// The shipped devices that a log's may be.
+  const std::vector<devices::Device>& matching(const devices::LoggedDevice& logged) const;
 
   /// Writes the named device to `path`, the first time that it is called.
   void save_once(const OutputPath& path, const Reporter& reporter) const;
@@ -33,9 +35,10 @@ class Machines {
   bool names_this_machine_;
 
   mutable std::once_flag measure_once_, probe_once_, save_once_;
-  mutable std::optional<devices::Device> named_, probed_;
+  mutable std::optional<devices::Device> named_;
+  mutable std::optional<devices::Probe> probed_;
   mutable std::mutex mutex_;
-  mutable std::map<std::string, std::optional<devices::Device>> called_;
+  mutable std::map<devices::LoggedDevice, std::vector<devices::Device>> matches_;
 };
 
 }  // namespace perfhost::roofline

@@ -8,7 +8,8 @@ namespace perfhost::roofline {
 
 struct Options {
   std::optional<std::string> device, isa, unit;
-  std::optional<double> cores, frequency_ghz, bandwidth_gbps;
+  std::optional<double> cores, frequency_ghz, bandwidth_gbps, link_gbps;
+  std::string roof = "peak";
   std::string time = "mean";
   std::optional<OutputPath> save_device;
 
@@ -20,6 +21,11 @@ struct Options {
     option("cores", cores, "cores that the run used; on a GPU, compute units");
     option("frequency_ghz", frequency_ghz, "their clock");
     option("bandwidth_gbps", bandwidth_gbps, "memory bandwidth, in 10^9 bytes a second");
+    option("link_gbps", link_gbps,
+           "the same for the link between the host and the device, one way");
+    option("roof", roof,
+           "rate against the data sheet's peak, or the fastest product that was measured")
+        .choices({"peak", "achievable"});
     option("time", time, "rate time_ms, or min_ms where an aggregate gives it")
         .choices({"mean", "min"});
     option("save_device", save_device, "device file to write the measurement of this-machine to");

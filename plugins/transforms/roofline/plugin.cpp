@@ -24,6 +24,7 @@ const Options& checked(const Options& options, const Binder& binder) {
   check_figure(binder, "cores", options.cores);
   check_figure(binder, "frequency_ghz", options.frequency_ghz);
   check_figure(binder, "bandwidth_gbps", options.bandwidth_gbps);
+  check_figure(binder, "link_gbps", options.link_gbps);
   constexpr double fastest_clock_ghz = 100;
   if (options.frequency_ghz >= fastest_clock_ghz) {
     binder.error(fmt::format("frequency_ghz is {}, which looks like MHz; give it in GHz",
@@ -47,6 +48,9 @@ void check_unit(const std::string& wanted, const devices::Device& device) {
     if (unit.name == wanted) return;
     names.push_back(printable(unit.name));
   }
+  if (names.empty())
+    throw OptionError("unit", fmt::format("the file of {} lists no units; leave out unit",
+                                          printable(device.name)));
   throw OptionError("unit",
                     fmt::format("{} has no unit {}; its units are {}", printable(device.name),
                                 in_quotes(wanted), join(names, ", ")));
@@ -56,18 +60,18 @@ class Roofline {
  public:
   static constexpr About about{
       "roofline", "Rates each kernel against what the hardware can do",
-      "Reads `flops` and `bytes`, which the shape extractors add, and rates executions only.\n\n"
-      "What the options leave open comes from the named `device`, the log's header and, for a CPU, "
-      "a probe of this machine; a note says what was assumed. A GPU that the log names is looked "
-      "up "
-      "among the shipped devices. With no peak at all, the columns that need one are null. Where "
-      "`bytes` or the bandwidth is unknown, `ideal_ms` is the time of the arithmetic and `bound` "
-      "is "
-      "null.\n\n"
-      "The bandwidth is that of main memory, so a kernel whose data stays in a cache can pass "
-      "100%. "
-      "One that runs well over the compute peak gives a warning that the device is probably "
-      "wrong."};
+      R"(Reads `flops` and `bytes`, which the shape extractors add. It rates executions only, and neither
+communication nor the host's side of a trace with devices. A copy to or from the host is rated
+against the link.
+
+What the options leave open comes from the named `device`, the log and, for a CPU, a probe of this
+machine; a note says what was assumed. A GPU that the log describes is looked up among the shipped
+devices. With no peak at all, the columns that need one are null. Where `bytes` or the bandwidth is
+unknown, `ideal_ms` is the time of the arithmetic and `bound` is null; if the cause is a type of
+unknown size, `ideal_ms` is null too.
+
+The bandwidth is that of main memory, so a kernel whose data stays in a cache can pass 100%. One
+that runs well over the compute peak gives a warning that the device is probably wrong.)"};
 
   using Options = roofline::Options;
   using Out = All<Ideal, Rating>;

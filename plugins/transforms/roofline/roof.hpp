@@ -16,29 +16,32 @@ namespace perfhost::roofline {
 
 /// What a record says about where it ran.
 struct Platform {
-  std::optional<std::string_view> engine, isa, device_name;
-  std::optional<std::int64_t> threads;
+  std::optional<std::string_view> engine, isa, device_name, capability;
+  std::optional<std::int64_t> threads, cores, memory_bytes;
+  std::optional<double> clock_ghz;
 
   auto operator<=>(const Platform&) const = default;
 
   void declare(auto& column) {
-    column("engine", engine, if_present);
-    column("isa", isa, if_present);
-    column("device_name", device_name, if_present);
-    column("threads", threads, if_present);
+    column("engine", engine);
+    column("isa", isa);
+    column("device_name", device_name);
+    column("threads", threads);
+    column("device_capability", capability);
+    column("device_cores", cores);
+    column("device_memory_bytes", memory_bytes);
+    column("clock_ghz", clock_ghz);
   }
 };
 
 struct Roof {
   std::string name;  ///< for messages
-  /// Each with its clock. Empty if the rates, the clock or the number of cores is unknown.
-  std::vector<devices::Unit> units;
-  double cores = 0;
-  std::optional<double> peak_gbps;
+  /// Of the fastest unit for each dtype. Empty if the rates, the clock or the number of cores is
+  /// unknown.
+  devices::Rates peak_gflops = {};
+  devices::Rates achievable_gflops = {};
+  std::optional<double> peak_gbps = {}, link_gbps = {};
   std::string_view wider_isa;  ///< the user's, if the log's is narrower
-
-  /// Of the fastest unit for exactly this dtype.
-  std::optional<double> peak_gflops(std::string_view dtype) const;
 };
 
 /// Reports what it assumed and what it lacks.

@@ -136,8 +136,11 @@ class Answer {
     if (!mfu_pct) return {};
     const double uncounted_pct = arithmetic_.without_flops_pct().value_or(0);
     if (uncounted_pct < 0.5) return fmt::format("MFU is {}.", present::percentage(*mfu_pct));
-    return fmt::format("MFU is {}, without the {:.0f}% of the computing that has no flops counted.",
-                       present::percentage(*mfu_pct), uncounted_pct);
+    const std::string heaviest = arithmetic_.without_flops.heaviest(arithmetic_.kernel_ms);
+    return fmt::format(
+        "MFU is {}, without the {:.0f}% of the computing that has no flops counted{}{}.",
+        present::percentage(*mfu_pct), uncounted_pct, heaviest.empty() ? "" : ", such as ",
+        heaviest);
   }
 
   std::span<const StepFigures> steps_;

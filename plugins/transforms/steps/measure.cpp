@@ -1,6 +1,7 @@
 #include "measure.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "common/base/statistics.hpp"
 #include "common/timeline/recording_steps.hpp"
@@ -22,14 +23,19 @@ class Launches {
     for (const Event& work : recording.work) {
       if (work.cause == no_id) continue;
       ++work_counts_[work.cause];
-      if (recording.facts_of(work).flops) has_flops_[operator_of(work)] = true;
+      if (!recording.facts_of(work).flops) continue;
+      has_flops_[operator_of(work)] = true;
+      names_with_flops_.insert(recording.facts_of(work).name);
     }
   }
 
-  /// An operator's flops are on one of its kernels, and stand for all of them.
+  /// An operator's flops are on one of its kernels, and stand for all of them. The kernels of a
+  /// graph share their launch, so there only the operator's name tells.
   bool is_counted(const Event& work) const {
-    return recording_.facts_of(work).flops ||
-           (work.cause != no_id && has_flops_[operator_of(work)]);
+    const timeline::SpanFacts& facts = recording_.facts_of(work);
+    if (facts.flops || work.cause == no_id) return facts.flops.has_value();
+    return work_counts_[work.cause] > 1 ? names_with_flops_.contains(facts.name)
+                                        : has_flops_[operator_of(work)];
   }
 
   /// From the end of the launch to the start of the work. A graph's kernels have none: they wait
@@ -52,18 +58,20 @@ class Launches {
   const Recording& recording_;
   std::vector<Id> work_counts_;
   std::vector<bool> has_flops_;
+  std::set<std::string_view> names_with_flops_;
 };
 
-Arithmetic arithmetic_of(const Event& work, const timeline::SpanFacts& facts,
-                         const Launches& launches) {
-  if (facts.activity != timeline::Activity::compute) return {};
+void add_work(Arithmetic& sum, const Event& work, const timeline::SpanFacts& facts,
+              const Launches& launches) {
+  if (facts.activity != timeline::Activity::compute) return;
   const double flops = facts.flops.value_or(0);
-  const bool has_peak = facts.peak_gflops > 0;
-  return {.flops = flops,
-          .at_peak_ms = has_peak ? flops / facts.peak_gflops.value_or(1) / 1e6 : 0,
-          .lacks_peak = flops > 0 && !has_peak,
-          .kernel_ms = work.own_ms,
-          .without_flops_ms = launches.is_counted(work) ? 0 : work.own_ms};
+  sum.flops += flops;
+  if (facts.peak_gflops > 0) sum.at_peak_ms += flops / *facts.peak_gflops / 1e6;
+  sum.lacks_peak |= flops > 0 && !(facts.peak_gflops > 0);
+  sum.kernel_ms += work.own_ms;
+  if (launches.is_counted(work)) return;
+  sum.without_flops.add(
+      present::operator_label(facts.op, facts.name, facts.native_op, facts.category), work.own_ms);
 }
 
 }  // namespace
@@ -73,7 +81,7 @@ void Arithmetic::add(const Arithmetic& other) {
   at_peak_ms += other.at_peak_ms;
   lacks_peak = lacks_peak || other.lacks_peak;
   kernel_ms += other.kernel_ms;
-  without_flops_ms += other.without_flops_ms;
+  without_flops.add(other.without_flops);
 }
 
 std::optional<double> Arithmetic::mfu_pct(double wall_ms) const {
@@ -82,7 +90,7 @@ std::optional<double> Arithmetic::mfu_pct(double wall_ms) const {
 }
 
 std::optional<double> Arithmetic::without_flops_pct() const {
-  return kernel_ms > 0 ? std::optional(100 * without_flops_ms / kernel_ms) : std::nullopt;
+  return kernel_ms > 0 ? std::optional(100 * without_flops.total_ms() / kernel_ms) : std::nullopt;
 }
 
 std::vector<StepFigures> measure(const Recording& recording, const timeline::Steps& steps) {
@@ -106,7 +114,7 @@ std::vector<StepFigures> measure(const Recording& recording, const timeline::Ste
       const timeline::StepIndex step = steps.empty() ? 0 : steps.of_work(index);
       if (step < 0) continue;
       const Event& work = recording.work[index];
-      all[first + step].arithmetic.add(arithmetic_of(work, recording.facts_of(work), launches));
+      add_work(all[first + step].arithmetic, work, recording.facts_of(work), launches);
       if (const auto delay_ms = launches.delay_ms(work)) delays_ms[step].push_back(*delay_ms);
     }
     for (std::size_t step = 0; step < delays_ms.size(); ++step) {

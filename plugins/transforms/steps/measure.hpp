@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/present/shares.hpp"
 #include "common/timeline/breakdown.hpp"
 #include "common/timeline/steps.hpp"
 
@@ -17,7 +18,7 @@ struct Arithmetic {
   double at_peak_ms = 0;  ///< what the flops would take at the peak for their type
   bool lacks_peak = false;
   double kernel_ms = 0;
-  double without_flops_ms = 0;
+  present::Shares without_flops = {};  ///< by operator
 
   void add(const Arithmetic& other);
   std::optional<double> mfu_pct(double wall_ms) const;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <perfhost/transform.hpp>
 
 #include "common/libraries/onednn/memory.hpp"
@@ -16,14 +17,26 @@ struct TensorProblem : Problem {
 
   bool is_backward() const { return direction.value_or("").starts_with("backward"); }
 
-  /// The type of each input. Only oneDNN lists them, so the rest of `count` are as the first.
-  std::vector<std::string_view> input_types(std::size_t count) const {
-    std::vector<std::string_view> types;
-    for (const onednn::Memory& memory : onednn::parse_memories(mds.value_or(""))) {
-      if (memory.name == "src" && !memory.dtype.empty()) types.push_back(memory.dtype);
+  /// The inputs with these sizes. Only oneDNN lists the type and the strides of each; elsewhere the
+  /// second is of `wei_dtype`, and the rest are as the first.
+  std::vector<Tensor> inputs(const std::vector<Dims>& dims) const {
+    const std::vector<onednn::Memory> listed = listed_inputs();
+    std::vector<Tensor> tensors;
+    for (std::size_t i = 0; i < dims.size(); ++i) {
+      tensors.push_back(
+          i < listed.size()
+              ? Tensor{product(onednn::stored_dims(listed[i], dims[i])), listed[i].dtype}
+              : Tensor{product(dims[i]), i == 1 ? wei_type() : src_type()});
     }
-    if (types.size() < count) types.resize(count, src_type());
-    return types;
+    return tensors;
+  }
+
+  std::vector<onednn::Memory> listed_inputs() const {
+    std::vector<onednn::Memory> memories = onednn::parse_memories(mds.value_or(""));
+    std::erase_if(memories, [](const onednn::Memory& memory) {
+      return memory.name != "src" || memory.dtype.empty();
+    });
+    return memories;
   }
 };
 
@@ -42,15 +55,20 @@ std::int64_t keyed_elements(std::string_view shape, char side) {
   return product({size_of(keyed, "mb"), size_of(keyed, "ic"), volume_of(keyed, side)});
 }
 
+bool is_keyed(std::string_view shape) { return !shape.empty() && is_letter(shape.front()); }
+
 /// Of a shape that is one tensor, in either notation.
 std::int64_t elements_of(std::string_view shape) {
-  if (!shape.empty() && is_letter(shape.front())) return keyed_elements(shape, 'i');
+  if (is_keyed(shape)) return keyed_elements(shape, 'i');
   return product(parse_exactly(shape, 1).front());
 }
 
 Tensors of_copy(const TensorProblem& problem) {
   const std::int64_t elements = elements_of(problem.shape);
-  return {{elements, problem.src_type()}, {elements, problem.dst_type()}};
+  const Tensor output{elements, problem.dst_type()};
+  if (onednn::may_broadcast(problem.mds.value_or("")) && !is_keyed(problem.shape))
+    return {problem.inputs(parse_exactly(problem.shape, 1)).front(), output};
+  return {{elements, problem.src_type()}, output};
 }
 
 /// The data crosses the link once.
@@ -72,7 +90,7 @@ Tensors of_resize(const TensorProblem& problem) {
 
 Tensors of_reduction(const TensorProblem& problem) {
   const auto dims = parse_exactly(problem.shape, 2);
-  return {{product(dims[0]), problem.src_type()}, {product(dims[1]), problem.dst_type()}};
+  return {problem.inputs({dims[0]}).front(), {product(dims[1]), problem.dst_type()}};
 }
 
 Tensors of_prelu(const TensorProblem& problem) {
@@ -86,16 +104,11 @@ Tensors of_prelu(const TensorProblem& problem) {
 
 /// The shape is that of every input, and there are at least two.
 Tensors of_sum(const TensorProblem& problem) {
-  const std::int64_t elements = elements_of(problem.shape);
-  Tensors tensors{{elements, problem.dst_type()}};
-  for (const std::string_view type : problem.input_types(2)) tensors.push_back({elements, type});
-  return tensors;
-}
-
-Tensors inputs_of(const TensorProblem& problem, const std::vector<Dims>& dims) {
-  const auto types = problem.input_types(dims.size());
-  Tensors tensors;
-  for (std::size_t i = 0; i < dims.size(); ++i) tensors.push_back({product(dims[i]), types[i]});
+  const Dims dims = is_keyed(problem.shape) ? Dims{elements_of(problem.shape)}
+                                            : parse_exactly(problem.shape, 1).front();
+  const std::size_t count = std::max<std::size_t>(problem.listed_inputs().size(), 2);
+  Tensors tensors = problem.inputs(std::vector(count, dims));
+  tensors.push_back({product(dims), problem.dst_type()});
   return tensors;
 }
 
@@ -103,15 +116,16 @@ Tensors of_binary(const TensorProblem& problem) {
   const auto dims = readable(parse_tensors(problem.shape));
   Dims result;
   for (const Dims& input : dims) result = readable(broadcast(result, input));
-  Tensors tensors = inputs_of(problem, dims);
+  Tensors tensors = problem.inputs(dims);
   tensors.push_back({product(result), problem.dst_type()});
   return tensors;
 }
 
 Tensors of_concat(const TensorProblem& problem) {
-  Tensors tensors = inputs_of(problem, readable(parse_tensors(problem.shape)));
+  const auto dims = readable(parse_tensors(problem.shape));
   std::int64_t elements = 0;
-  for (const Tensor& input : tensors) elements = sum(elements, input.elements);
+  for (const Dims& input : dims) elements = sum(elements, product(input));
+  Tensors tensors = problem.inputs(dims);
   tensors.push_back({elements, problem.dst_type()});
   return tensors;
 }

@@ -117,10 +117,23 @@ inline constexpr Term job_terms[]{
     {"group_ranks", Type::text, Fold::same, "the ranks of that group, as the log lists them"},
 };
 
-/// Null unless the name is that of a context, span or job column.
+/// What a log may add about a call's work and its device, for the stages that rate it. These names
+/// are not reserved either.
+inline constexpr Term work_terms[]{
+    {"work_accuracy", Type::text, Fold::same,
+     "lower_bound, upper_bound or estimate, if flops or bytes are not exact"},
+    {"operands", Type::text, Fold::same,
+     "sizes and types of a custom operator's tensors, on the record that does its work"},
+    {"clock_ghz", Type::real, Fold::mean, "the device's clock, as measured during the call"},
+    {"device_cores", Type::integer, Fold::same, "the SMs or compute units that the process has"},
+    {"device_capability", Type::text, Fold::same, "the device's compute capability, such as 9.0"},
+    {"device_memory_bytes", Type::integer, Fold::same, "the size of its memory"},
+};
+
+/// Null unless the name is that of a context, span, job or work column.
 constexpr const Term* find_unreserved_term(std::string_view name) {
   for (const auto terms : {std::span<const Term>(context_terms), std::span<const Term>(span_terms),
-                           std::span<const Term>(job_terms)}) {
+                           std::span<const Term>(job_terms), std::span<const Term>(work_terms)}) {
     for (const Term& term : terms) {
       if (term.name == name) return &term;
     }

@@ -34,8 +34,9 @@ TEST(Devices, EveryShippedNameLeadsToItsDeviceAndEveryFigureHasASource) {
     }
     const std::string file =
         read_file(build_path("share/perfhost/devices/" + device.name + ".toml"));
-    EXPECT_THAT(file, HasSubstr("macs_per_clock = \"")) << device.name;
-    for (const std::string key : {"cores", "frequency_ghz", "bandwidth_gbps"}) {
+    EXPECT_THAT(file, HasSubstr(device.units.empty() ? "peak_tflops = \"" : "macs_per_clock = \""))
+        << device.name;
+    for (const std::string key : {"cores", "frequency_ghz", "bandwidth_gbps", "link_gbps"}) {
       if (file.find('\n' + key + " = ") == std::string::npos) continue;
       EXPECT_THAT(file, HasSubstr(key + " = \"")) << device.name;
     }
@@ -49,15 +50,18 @@ TEST(Devices, NamesIgnoreCaseAndPunctuation) {
 }
 
 TEST(Devices, MatchesALogsNameOnlyIfItIsThatProduct) {
-  const auto match = [](const char* name) { return shipped().match(name).value_or(Device{}).name; };
+  const auto match = [](const char* name) {
+    const std::vector<Device> found = shipped().match({name});
+    return found.size() == 1 ? found.front().name : "";
+  };
   EXPECT_EQ(match("AMD Instinct MI300X"), "mi300x");
   EXPECT_EQ(match("AMD Instinct MI250X"), "mi250x");
   EXPECT_EQ(match("NVIDIA A100-SXM4-40GB"), "a100-40gb");
   EXPECT_EQ(match("NVIDIA A100-SXM4-80GB"), "a100");
   EXPECT_EQ(match("Intel(R) Arc(TM) A770 Graphics"), "arc-a770");
-  for (const char* other :
-       {"NVIDIA L40S", "NVIDIA H100 PCIe", "NVIDIA GH200", "AMD Radeon Graphics",
-        "AMD Instinct MI250X/MI250", "Intel(R) Arc(TM) A770M Graphics", ""}) {
+  for (const char* other : {"NVIDIA A10G", "NVIDIA H800 PCIe", "NVIDIA GeForce RTX 4090 Laptop GPU",
+                            "NVIDIA GH200", "AMD Radeon Graphics", "AMD Instinct MI250X/MI250",
+                            "Intel(R) Arc(TM) A770M Graphics", ""}) {
     EXPECT_EQ(match(other), "") << other;
   }
 }
@@ -96,8 +100,12 @@ TEST(Devices, FaultsInAFileAreGivenWithTheirLine) {
   EXPECT_THAT(error_of(head + "[macs_per_clock]\nf32 = 1\n"), HasSubstr("mine.toml:4: each line"));
   EXPECT_THAT(error_of(head), HasSubstr("has no 'macs_per_clock'"));
   EXPECT_THAT(error_of(""), HasSubstr("has no 'format'"));
-  EXPECT_THAT(error_of("format = 2\nnovelty = 1\n"),
-              HasSubstr("mine.toml:1: the file has format 2"));
+  EXPECT_THAT(error_of("format = 3\nnovelty = 1\n"),
+              HasSubstr("mine.toml:1: the file has format 3"));
+  EXPECT_THAT(error_of(head + "peak_tflops = 5\n"),
+              HasSubstr("mine.toml:3: 'peak_tflops' must be like"));
+  EXPECT_THAT(error_of(head + "[peak_tflops]\nfp4 = 5\n"),
+              HasSubstr("mine.toml:4: unknown key 'fp4'"));
   EXPECT_THAT(error_of("\xFF\xFEx"), HasSubstr("UTF-16"));
   EXPECT_THAT(error_of(std::string(100'000, '#')), HasSubstr("too large"));
 }

@@ -59,7 +59,7 @@ TEST(OnnxruntimeParser, WritesShapesInTheCommonNotation) {
       {"ConvTranspose", "[1,8,16] [8,2,4]", "[1,2,32]", "mb1_ic8oc2_iw16ow32kw4sw2dw0pw1"},
       {"MatMul", "[2,5,7]", "[2,5,3]", "10x7:7x3"},
       {"MatMul", "[2,4,5,7] [2,4,7,3]", "[2,4,5,3]", "8x5x7:8x7x3"},
-      {"MatMul", "[5,7] [4,7,3]", "[4,5,3]", "4x5x7:4x7x3"},
+      {"MatMul", "[5,7] [4,7,3]", "[4,5,3]", "1x5x7:4x7x3"},
       {"MatMul", "[5,7] [7]", "[5]", "5x7:7x1"},
       {"FusedMatMul", "[2,7,5] [2,3,7]", "[2,5,3]", "2x5x7:2x7x3"},
       {"Gemm", "[7,5] [1,3]", "[5,3]", "5x7:7x3"},

@@ -106,8 +106,8 @@ TEST(PytorchParser, CountsWorkAtOneLevel) {
           .csv();
   EXPECT_THAT(records.column("op"), ElementsAre("sdpa", "matmul", "sdpa"));
   EXPECT_THAT(records.column("time_ms"), ElementsAre("0.03", "0.02", "0.009"));
-  // 2 x 8 x 4 x 8 for a product; attention has two, of which a causal one does half.
-  EXPECT_THAT(records.column("macs"), ElementsAre("", "512", "512"));
+  // 2 x 8 x 4 x 8 for a product; attention has two, for the 36 of 64 pairs that are causal.
+  EXPECT_THAT(records.column("macs"), ElementsAre("", "512", "576"));
 }
 
 TEST(PytorchParser, GivesKernelsToTheirOperator) {

@@ -219,20 +219,41 @@ TEST(Roofline, PeaksAreWithinTwoPercentOfTheVendors) {
     std::string more;
   };
   const std::vector<Published> all{
-      {"t4", "f16", 65},          {"v100", "f16", 125},
-      {"a100", "bf16", 312},      {"a100-40gb", "bf16", 312},
-      {"a100-pcie", "bf16", 312}, {"h100", "bf16", 989.4},
-      {"h100", "f32", 66.9},      {"h200", "bf16", 989},
-      {"l4", "bf16", 121},        {"arc-a770", "int8", 262},
-      {"arc-b580", "int8", 233},  {"arc-b580", "f16", 117},
-      {"arc-b580", "f32", 13.67}, {"max-1550", "f32", 45, "frequency_ghz = 1.37"},
-      {"mi100", "f32", 46.1},     {"mi100", "f32", 23.1, "unit = 'vector'"},
-      {"mi250x", "f16", 191.5},   {"mi355x", "f8", 5000},
+      {"t4", "f16", 65},
+      {"v100", "f16", 125},
+      {"a100", "bf16", 312},
+      {"a100-40gb", "bf16", 312},
+      {"a100-pcie", "bf16", 312},
+      {"h100", "bf16", 989.4},
+      {"h100", "f32", 66.9},
+      {"h200", "bf16", 989},
+      {"l4", "bf16", 121},
+      {"arc-a770", "int8", 262},
+      {"arc-b580", "int8", 233},
+      {"arc-b580", "f16", 117},
+      {"arc-b580", "f32", 13.67},
+      {"max-1550", "f32", 45, "frequency_ghz = 1.37"},
+      {"mi100", "f32", 46.1},
+      {"mi100", "f32", 23.1, "unit = 'vector'"},
+      {"mi250x", "f16", 191.5},
+      {"mi355x", "f8", 5000},
+      {"mi355x", "f4", 10100},
+      {"h100", "f64", 66.9},
+      {"t4", "int4", 260},
+      {"b200", "f4", 9000},
+      {"b200", "bf16", 1125, "cores = 74"},
+      {"rtx4090", "f32", 41.3, "frequency_ghz = 1.26"},
   };
   for (const auto& [device, dtype, tflops, more] : all) {
     EXPECT_NEAR(peak_tflops("device = '" + device + "'\n" + more, dtype), tflops, 0.02 * tflops)
         << device << ' ' << dtype;
   }
+}
+
+TEST(Roofline, SaysWhenAFlagCannotScaleAPeak) {
+  const std::string kernel = "dtype,flops,bytes,time_ms\nbf16,1,1,1\n";
+  EXPECT_THAT(rate("device = 'b300'\ncores = 4", kernel).err, HasSubstr("--cores changes nothing"));
+  EXPECT_THAT(rate("device = 'b300'", kernel).err, Not(HasSubstr("warning")));
 }
 
 TEST(Roofline, PeaksAreWithinTwoPercentOfEveryFigureThatAmdPublishes) {

@@ -113,7 +113,7 @@ TEST(GemmShapeExtractor, CountsLayersAttentionAndMicrokernels) {
           "direction,aux,mds")
           .csv();
   EXPECT_THAT(table.column("flops"),
-              ElementsAre("240", "3072", "1120", "", "2048", "1024", "5120", "384", "384", "192"));
+              ElementsAre("240", "3072", "1120", "", "2048", "1152", "5120", "384", "384", "192"));
 }
 
 TEST(TensorShapeExtractor, CountsEachTensorOnce) {

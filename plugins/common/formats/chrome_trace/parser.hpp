@@ -1,5 +1,5 @@
 // The serial parser that a profiler's trace needs. `Profile` gathers one trace, and has:
-//   Options, Kernel and Call, as a parser does, and a constructor that takes the Options
+//   Options, Setup, Kernel and Call, as a parser does, and a constructor that takes the Setup
 //   static constexpr Keys keys;
 //   void add(const Event&, Records&);
 //   void add_metadata(std::string_view key, const Json&);     if the keys name any
@@ -51,11 +51,13 @@ template <class Profile>
 class TraceParser : private Listener {
  public:
   using Options = typename Profile::Options;
+  using Setup = typename Profile::Setup;
   using Kernel = typename Profile::Kernel;
   using Call = typename Profile::Call;
 
-  explicit TraceParser(Options options)
-      : options_(std::move(options)), profile_(options_), reader_(Profile::keys, *this) {}
+  /// `setup` must outlive it.
+  explicit TraceParser(const Setup& setup)
+      : setup_(setup), profile_(setup), reader_(Profile::keys, *this) {}
 
   void bytes(std::string_view piece, Records<Kernel, Call>& records) {
     records_ = &records;
@@ -95,10 +97,10 @@ class TraceParser : private Listener {
       records_->warn_at(0, "the trace is cut short within its list of events, so time is missing");
     }
     profile_->emit({is_cut, ++traces_, std::exchange(earlier_events_, events_)}, *records_);
-    profile_.emplace(options_);
+    profile_.emplace(setup_);
   }
 
-  Options options_;
+  const Setup& setup_;
   std::optional<Profile> profile_;
   Reader reader_;
   Records<Kernel, Call>* records_ = nullptr;  // of the call in progress

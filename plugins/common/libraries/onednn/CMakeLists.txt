@@ -1,1 +1,1 @@
-perfhost_add_common(onednn SOURCES attributes.cpp memory.cpp version.cpp LINK common::base)
+perfhost_add_common(onednn SOURCES attributes.cpp memory.cpp version.cpp LINK common::model)

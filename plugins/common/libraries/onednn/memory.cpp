@@ -1,6 +1,9 @@
 #include "common/libraries/onednn/memory.hpp"
 
+#include <algorithm>
 #include <perfhost/text.hpp>
+
+#include "common/model/dims.hpp"
 
 namespace perfhost::onednn {
 namespace {
@@ -87,6 +90,19 @@ std::vector<Memory> parse_memories(std::string_view mds) {
     }
   }
   return memories;
+}
+
+Memory find_memory(std::string_view mds, std::string_view name) {
+  const std::vector<Memory> memories = parse_memories(mds);
+  const auto found = std::ranges::find(memories, name, &Memory::name);
+  return found != memories.end() ? *found : Memory();
+}
+
+bool may_broadcast(std::string_view mds) { return contains(mds, ":0x") || contains(mds, "x0"); }
+
+model::Dims stored_dims(const Memory& memory, const model::Dims& dims) {
+  const auto strides = model::parse_tensors(memory.strides);
+  return strides && memory.tag != "grouped" ? model::stored_dims(dims, strides->front()) : dims;
 }
 
 int rank_of(std::string_view tag) {

@@ -1,6 +1,7 @@
 // The memory descriptors of a oneDNN verbose line, in every generation's spelling.
 #pragma once
 
+#include <perfhost/model/shapes.hpp>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,14 @@ struct Memory {
 /// One word of the `mds` field.
 Memory parse_memory(std::string_view word);
 std::vector<Memory> parse_memories(std::string_view mds);
+
+/// The first tensor of that name in the `mds` field; all of it is empty if there is none.
+Memory find_memory(std::string_view mds, std::string_view name);
+
+/// A quick test that is true of every `mds` field in which a tensor has a stride of 0.
+bool may_broadcast(std::string_view mds);
+/// Those of a tensor's sizes that are in memory: 1 along each axis whose stride is 0.
+model::Dims stored_dims(const Memory& memory, const model::Dims& dims);
 
 /// Whether `word` is spelt like one of oneDNN's data types, future ones included.
 bool is_dtype(std::string_view word);

@@ -85,6 +85,14 @@ std::string operand_type(const Arguments& arguments, std::string_view name) {
   return type == "tf32" ? "f32" : type;
 }
 
+/// The type that f32 operands are multiplied in: bf16 under `f32_bf16` or `f32_fast_bf16`.
+std::string_view rounded_f32(std::string_view compute_type) {
+  if (compute_type == "tf32") return "tf32";
+  if (!consume(compute_type, "f32_")) return "f32";
+  consume(compute_type, "fast_");
+  return compute_type == "bf16" ? "bf16" : compute_type == "f16" ? "f16" : "f32";
+}
+
 void set_types(BlasKernel& kernel, const Arguments& arguments) {
   kernel.src_dtype = operand_type(arguments, "a_type");
   kernel.wei_dtype = operand_type(arguments, "b_type");
@@ -93,7 +101,7 @@ void set_types(BlasKernel& kernel, const Arguments& arguments) {
   // Of inputs with different widths, the narrower is converted.
   const bool b_is_wider = model::bits_of(kernel.wei_dtype) > model::bits_of(kernel.src_dtype);
   kernel.dtype = model::dtype_class(b_is_wider ? kernel.wei_dtype : kernel.src_dtype);
-  if (kernel.dtype == "f32" && kernel.compute_type == "tf32") kernel.dtype = "tf32";
+  if (kernel.dtype == "f32") kernel.dtype = rounded_f32(kernel.compute_type);
 }
 
 /// Reads those that the function takes, or all that are there if it is not known.
@@ -144,17 +152,30 @@ bool is_complex(const BlasKernel& kernel, const Arguments& arguments) {
 
 bool reads_c(const BlasKernel& kernel) { return !kernel.beta.empty() && kernel.beta != "0"; }
 
+/// The matrices of an operand that are in memory. With a stride of 0 the whole batch shares one.
+std::int64_t stored_matrices(const BlasKernel& kernel, const Arguments& arguments,
+                             std::string_view stride) {
+  // Rows of functions that take lists of pointers, or single matrices, print a stride that means
+  // nothing.
+  const bool is_shared = contains(kernel.problem, "_strided") && arguments.text(stride) == "0";
+  return is_shared ? std::min<std::int64_t>(*kernel.batch, 1) : *kernel.batch;
+}
+
 /// Each operand once, and C as well if beta makes the kernel read it.
 void set_gemm_work(BlasKernel& kernel, const Arguments& arguments) {
   const model::Gemm gemm{*kernel.batch, *kernel.m, *kernel.n, *kernel.k};
   try {
-    const auto tensors = gemm.tensors({kernel.src_dtype, kernel.wei_dtype, kernel.dst_dtype});
+    const auto stored = [&](std::string_view stride) {
+      return stored_matrices(kernel, arguments, stride);
+    };
+    const auto tensors = gemm.tensors({kernel.src_dtype, kernel.wei_dtype, kernel.dst_dtype},
+                                      {stored("stride_a"), stored("stride_b"), gemm.batch});
     kernel.macs = gemm.macs();
     kernel.flops = model::flops_of(*kernel.macs, is_complex(kernel, arguments));
     kernel.bytes = model::bytes_of(tensors);
     if (!kernel.bytes || !reads_c(kernel)) return;
     const std::string c_type = operand_type(arguments, "c_type");
-    const model::Tensor c{tensors.back().elements,
+    const model::Tensor c{model::product({stored("stride_c"), gemm.m, gemm.n}),
                           model::bits_of(c_type) ? std::string_view(c_type) : kernel.dst_dtype};
     *kernel.bytes += *model::bytes_of({c});
   } catch (const model::Uncountable&) {
@@ -176,7 +197,11 @@ void set_work(BlasKernel& kernel, const Arguments& arguments, const BlasFunction
                      .is_left = to_lower(arguments.text("side")) != "r"});
   kernel.flops = real(kernel.batch) * work.flops;
   if (const auto bits = model::bits_of(kernel.src_dtype)) {
-    kernel.bytes = real(kernel.batch) * work.elements * *bits / 8;
+    const double unread =
+        kernel.op == "gemv" ? real(*kernel.batch - stored_matrices(kernel, arguments, "stride_a")) *
+                                  real(kernel.m) * real(kernel.n)
+                            : 0;
+    kernel.bytes = ((real(kernel.batch) * work.elements) - unread) * *bits / 8;
   }
 }
 

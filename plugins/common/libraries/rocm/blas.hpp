@@ -19,7 +19,7 @@ struct BlasKernel : Kernel {
   std::string compute_type;
   std::string problem;
   std::string variant;
-  std::optional<double> logged_gflops;
+  std::optional<double> logged_gflops, clock_ghz;
   std::optional<std::int64_t> solution_index;
   std::optional<std::int64_t> compute_units;
 
@@ -48,6 +48,7 @@ struct BlasKernel : Kernel {
     column("logged_gflops", logged_gflops, "the speed that the benchmark printed", Fold::mean);
     column("solution_index", solution_index, "the library's number for the kernel");
     column("compute_units", compute_units, "compute units of the GPU, where the log gives them");
+    column("clock_ghz", clock_ghz);
   }
 };
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <perfhost/number.hpp>
 
 namespace perfhost::rocm {
 namespace {
@@ -47,6 +49,22 @@ void check_speed(const BlasKernel& kernel, double microseconds, const BlasRecord
                               "the type, and whether a number was cut or reformatted",
                               *kernel.logged_gflops, microseconds, gflops),
                   "speed disagrees");
+}
+
+/// Under frequency monitoring a row has the mean clock in MHz, of the slowest die or of each.
+std::optional<double> measured_clock_ghz(const Arguments& row) {
+  constexpr int max_dies = 8;
+  std::optional<double> lowest_mhz;
+  const auto consider = [&](std::string_view key) {
+    const auto mhz = to_double(row.text(key));
+    if (mhz >= 10 && mhz < 100'000) lowest_mhz = std::min(*mhz, lowest_mhz.value_or(*mhz));
+  };
+  for (const std::string_view key : {"lowest_avg_freq", "lowest-avg-freq"}) consider(key);
+  const bool lists_dies = row.has("avg_freq_0") || row.has("avg-freq_0");
+  for (int die = 0; lists_dies && die < max_dies; ++die) {
+    for (const char mark : {'_', '-'}) consider(fmt::format("avg{}freq_{}", mark, die));
+  }
+  return lowest_mhz ? std::optional(*lowest_mhz / 1000) : std::nullopt;
 }
 
 }  // namespace
@@ -116,6 +134,7 @@ Call measure(BlasKernel& kernel, const Arguments& row, const BlasRecords& record
   const auto microseconds = row.number(row.has("rocblas-us") ? "rocblas-us" : "us");
   if (!microseconds) throw Malformed("row without a time");
   kernel.logged_gflops = row.number(kernel.library + "-gflops");
+  kernel.clock_ghz = measured_clock_ghz(row);
   const Call call{.time_ms = measured_ms(*microseconds, kernel.logged_gflops),
                   .line = records.line()};
   if (kernel.logged_gflops && kernel.flops) {

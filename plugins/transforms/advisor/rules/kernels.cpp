@@ -197,7 +197,8 @@ MaybeFinding outlier_kernel(const Workload& workload) {
 MaybeFinding far_from_roof(const Workload& workload) {
   constexpr double near_enough = 0.9;
   const Claims claims = claim(workload, [](const Step& step) {
-    return step.ideal_ms > 0 && !step.is_reorder() ? step.ms - step.ideal_ms : 0;
+    const bool computes = !step.is_reorder() && step.layer->op != model::op::transfer;
+    return step.ideal_ms > 0 && computes ? step.ms - step.ideal_ms : 0;
   });
   const double roof_ms = time_of(claims) - sum_ms(claims);
   if (claims.empty() || roof_ms >= near_enough * time_of(claims)) return std::nullopt;

@@ -27,7 +27,7 @@ inline constexpr CategoryWords operator_words[]{
      "fill zero where maskedfill addcmul addcdiv lerp dropout nativedropout bernoulli "
      "uniform normal random arange range sign logicaland logicalor logicalnot bitwiseand bitwiseor "
      "bitwisenot and or not isnan isinf floordivide floordiv remainder mod expm1 log1p tril triu "
-     "onehot axpy scal geam dynamicquantizelinear fakequantize"},
+     "onehot axpy scal geam fakequantize"},
     {model::Category::reduction,
      "argmax argmin all any cumsum var varmean std norm linalgvectornorm topk topkv2 sort argsort "
      "nllloss nllloss2d nlllossnd crossentropyloss mseloss nrm2 asum dotc"},
@@ -51,7 +51,7 @@ inline constexpr CategoryWords operator_words[]{
 /// Parts of the names of kernels and of custom operators, in lower case. The first match counts, so
 /// the specific come first: Inductor's names list what was fused, such as `addmm` or `layer_norm`.
 inline constexpr CategoryWords name_parts[]{
-    {model::Category::elementwise, "triton_poi_"},
+    {model::Category::elementwise, "triton_poi_ cpp_fused_"},
     {model::Category::reduction, "triton_red_ triton_per_"},
     {model::Category::communication,
      "nccl rccl gloo c10d record_param_comms all_reduce allreduce all_gather allgather "
@@ -119,6 +119,21 @@ inline bool is_copy(std::string_view name) {
     if (lower.starts_with(start)) return true;
   }
   return false;
+}
+
+/// Whether a transfer of this name is between the host and a device, and not between two devices.
+inline bool is_host_transfer(std::string_view name) {
+  const std::string lower = to_lower(name);
+  for (const std::string_view part : {"htod", "dtoh", "h2d", "d2h", "host"}) {
+    if (contains(lower, part)) return true;
+  }
+  return false;
+}
+
+/// Whether a kernel of this name rounds f32 operands to TF32. In NVIDIA's libraries s1688 is that
+/// instruction's tile; Tensile writes `_S_MX_`.
+inline bool runs_in_tf32(std::string_view name) {
+  return contains(name, "tf32") || contains(name, "_s1688") || contains(name, "_S_MX_");
 }
 
 /// For a value of `op`: one of the table's, a spelling of one, or an operator's own word.

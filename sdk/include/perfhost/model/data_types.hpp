@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <perfhost/text.hpp>
+#include <string>
 #include <string_view>
 
 namespace perfhost {
@@ -44,6 +46,24 @@ inline constexpr DataType data_types[]{
     {"u64", 64},
 };
 
+/// A quantised type that is stored in blocks, each with its scales.
+struct BlockType {
+  std::string_view name;  ///< in lower case
+  int elements;
+  int bytes;
+};
+
+/// ggml's types, and the microscaling formats of the Open Compute Project.
+inline constexpr BlockType block_types[]{
+    {"q1_0", 128, 18},    {"q4_0", 32, 18},   {"q4_1", 32, 20},     {"q5_0", 32, 22},
+    {"q5_1", 32, 24},     {"q8_0", 32, 34},   {"q8_1", 32, 36},     {"q2_k", 256, 84},
+    {"q3_k", 256, 110},   {"q4_k", 256, 144}, {"q5_k", 256, 176},   {"q6_k", 256, 210},
+    {"q8_k", 256, 292},   {"iq1_s", 256, 50}, {"iq1_m", 256, 56},   {"iq2_xxs", 256, 66},
+    {"iq2_xs", 256, 74},  {"iq2_s", 256, 82}, {"iq3_xxs", 256, 98}, {"iq3_s", 256, 110},
+    {"iq4_xs", 256, 136}, {"iq4_nl", 32, 18}, {"tq1_0", 256, 54},   {"tq2_0", 256, 66},
+    {"mxfp4", 32, 17},    {"mxfp6", 32, 25},  {"mxfp8", 32, 33},    {"nvfp4", 64, 36},
+};
+
 }  // namespace model
 
 namespace detail {
@@ -81,6 +101,16 @@ constexpr const DataType* find_data_type(std::string_view name) {
 constexpr std::optional<int> bits_of(std::string_view type) {
   const DataType* found = find_data_type(type);
   return found != nullptr ? std::optional(found->bits) : std::nullopt;
+}
+
+/// The same, and for a block type its bits for each element: 4.5 for `q4_K`.
+inline std::optional<double> stored_bits_of(std::string_view type) {
+  if (const auto bits = bits_of(type)) return *bits;
+  const std::string lower = to_lower(type);
+  for (const auto& [name, elements, bytes] : block_types) {
+    if (name == lower) return 8.0 * bytes / elements;
+  }
+  return std::nullopt;
 }
 
 /// The class that a memory type is multiplied in: `int8` for `u8`. Empty if it has none.

@@ -19,6 +19,7 @@ inline constexpr std::string_view brgemm = "brgemm";
 inline constexpr std::string_view gated_mlp = "gated_mlp";
 inline constexpr std::string_view rnn = "rnn";
 inline constexpr std::string_view sdpa = "sdpa";
+inline constexpr std::string_view moe = "moe";  ///< a whole layer of gated experts
 inline constexpr std::string_view eltwise = "eltwise";
 inline constexpr std::string_view binary = "binary";
 inline constexpr std::string_view sum = "sum";  ///< across tensors, not along an axis
@@ -115,7 +116,8 @@ inline constexpr Operation operations[]{
     {op::concat, Category::data_movement, "cat concat concatenate concatenation"},
     {op::reorder, Category::data_movement,
      "reorder reorderinput reorderoutput transpose permute cast convert quantize dequantize "
-     "quantizelinear dequantizelinear quantizepertensor tocopy clone contiguous tomkldnn todense"},
+     "quantizelinear dequantizelinear dynamicquantizelinear quantizepertensor tocopy clone "
+     "contiguous tomkldnn todense"},
     {op::resampling, Category::data_movement,
      "resize resample interpolate upsample resizebilinear resizenearestneighbor "
      "upsamplenearest1d upsamplenearest2d upsamplenearest3d upsamplelinear1d upsamplebilinear2d "
@@ -130,6 +132,7 @@ inline constexpr Operation operations[]{
     {op::inner_product, Category::matmul},
     {op::brgemm, Category::matmul},
     {op::gated_mlp, Category::matmul},
+    {op::moe, Category::moe},
     {op::transform, Category::data_movement},
     {op::all_reduce, Category::communication},
     {op::all_gather, Category::communication},
@@ -184,9 +187,11 @@ constexpr bool is_convolution(std::string_view name) {
   return name == op::convolution || name == op::deconvolution;
 }
 
-/// Whether its work is multiply-adds: a convolution, a matrix product, an RNN or attention.
+/// Whether its work is multiply-adds: a convolution, a matrix product, an RNN, attention or
+/// experts.
 constexpr bool multiplies(std::string_view name) {
-  return is_convolution(name) || name == op::sdpa || has_category(name, Category::matmul);
+  return is_convolution(name) || name == op::sdpa || name == op::moe ||
+         has_category(name, Category::matmul);
 }
 
 }  // namespace perfhost::model

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <perfhost/number.hpp>
 #include <string>
@@ -48,6 +49,42 @@ inline std::string format_attention(const Dims& query, Dims key, const Dims& val
   return format_tensors({query, key, value});
 }
 
+/// Attention over sequences of several lengths, packed together or held in a paged cache.
+struct PackedAttention {
+  std::int64_t queries = 0;  ///< tokens, over all sequences
+  std::int64_t keys = 0;     ///< the same, with those in the cache
+  std::int64_t query_heads = 1;
+  std::int64_t key_heads = 1;
+  std::int64_t key_size = 0;
+  std::int64_t value_size = 0;
+  std::int64_t pairs = 0;  ///< of a query and a key that it sees, in one head
+};
+
+/// A layer of gated experts, each with three matrices of `hidden` by `inner`.
+struct Experts {
+  std::int64_t tokens = 0;
+  std::int64_t hidden = 0;
+  std::int64_t inner = 0;
+  std::int64_t count = 1;
+  std::int64_t top_k = 1;  ///< experts for each token
+};
+
+/// A tensor with its type in memory, which is empty if unknown.
+struct Operand {
+  Dims dims;
+  std::string_view type = {};
+};
+
+/// For the column `operands`: `8x64:bf16 64:f32`.
+inline std::string format_operands(const std::vector<Operand>& operands) {
+  std::string text;
+  for (const auto& [dims, type] : operands) {
+    text.append(text.empty() ? "" : " ").append(format_dims(dims));
+    if (!type.empty()) text.append(":").append(type);
+  }
+  return text;
+}
+
 /// `input` and `output` are those of the forward pass, of a deconvolution too.
 struct Axis {
   std::int64_t input = 1;
@@ -75,6 +112,12 @@ namespace detail {
 inline std::string keyed_size(std::string key, std::int64_t size) {
   append_number(key, size);
   return key;
+}
+
+inline std::string keyed_sizes(std::initializer_list<std::pair<const char*, std::int64_t>> sizes) {
+  std::string text;
+  for (const auto& [key, size] : sizes) text += keyed_size(key, size);
+  return text;
 }
 
 inline std::string with_axes(std::string text, const std::vector<model::Axis>& axes) {
@@ -124,6 +167,25 @@ inline std::string format_pooling(const Convolution& pooling) {
   using detail::keyed_size;
   return detail::with_axes(keyed_size("mb", pooling.mb) + keyed_size("ic", pooling.ic),
                            pooling.axes);
+}
+
+/// For `sdpa`: `tq6tk9_hq32hk8_dk128dv128_pairs24`.
+inline std::string format_attention(const PackedAttention& attention) {
+  const auto& [tq, tk, hq, hk, dk, dv, pairs] = attention;
+  return detail::keyed_sizes({{"tq", tq},
+                              {"tk", tk},
+                              {"_hq", hq},
+                              {"hk", hk},
+                              {"_dk", dk},
+                              {"dv", dv},
+                              {"_pairs", pairs}});
+}
+
+/// For `moe`: `mb16ic2048oc768_experts128topk8`.
+inline std::string format_experts(const Experts& experts) {
+  const auto& [mb, ic, oc, count, top_k] = experts;
+  return detail::keyed_sizes(
+      {{"mb", mb}, {"ic", ic}, {"oc", oc}, {"_experts", count}, {"topk", top_k}});
 }
 
 /// What `output` is in a convolution with the other sizes of `axis`, if there is one.

@@ -1,0 +1,1 @@
+perfhost_add_plugin(coverage SOURCES plugin.cpp LINK common::present)
