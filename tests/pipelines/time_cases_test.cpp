@@ -78,9 +78,9 @@ TEST(ABlockingCall, IsAWaitAndNoReorder) {
   EXPECT_DOUBLE_EQ(host.where("op", "wait").sum("total_ms"), 5);
   EXPECT_DOUBLE_EQ(host.where("op", "reorder").sum("total_ms"), 0.1);
   const Result advice = run("advise", "sync_copy.json");
-  EXPECT_THAT(advice.err, HasSubstr("5.00 ms of wait"));
+  EXPECT_THAT(advice.out, HasSubstr("wait for the device for 5.00 ms"));
   EXPECT_THAT(advice.out, Not(HasSubstr("channels_last")));
-  EXPECT_THAT(run("advise", "wall_steps.json").err, Not(HasSubstr("no rule rates")));
+  EXPECT_THAT(run("advise", "wall_steps.json").err, Not(HasSubstr("no finding is about")));
 }
 
 TEST(ACopyOverALink, IsATransferThatMovesItsBytesOnce) {
@@ -89,7 +89,7 @@ TEST(ACopyOverALink, IsATransferThatMovesItsBytesOnce) {
   EXPECT_DOUBLE_EQ(transfer.number(0, "gbps"), 50);
   EXPECT_EQ(transfer.text(0, "bound"), "link");
   const Result advice = run("advise", "transfer_as_reorder.json");
-  EXPECT_THAT(advice.err, HasSubstr("6.00 ms of transfer"));
+  EXPECT_EQ(advice.csv().where("rule", "host_transfer").sum("ms_at_stake"), 6);
   EXPECT_THAT(advice.out, Not(HasSubstr("reorder_heavy")));
 
   GpuTrace unsized;

@@ -41,6 +41,7 @@ std::string operator_label(std::string_view op, std::string_view name, std::stri
                            std::string_view category) {
   if (op == model::op::unattributed)
     return fmt::format("{} (unattributed)", category.empty() ? "other" : category);
+  if (model::has_category(op, model::Category::communication)) return std::string(op);
   // A PyTorch chain is known by its outermost operator; elsewhere a name is that of one layer.
   for (const std::string_view word : {contains(name, "::") ? name : "", native_op, op, name}) {
     if (!word.empty()) return std::string(word);

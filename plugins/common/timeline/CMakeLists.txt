@@ -5,6 +5,7 @@ perfhost_add_common(timeline
   LINK common::base PkgConfig::RE2)
 # What stages make of spans. Parsers need none of it.
 perfhost_add_common(recording
-  SOURCES alphabet.cpp breakdown.cpp host_activity.cpp job.cpp matching.cpp recording.cpp
-          recording_steps.cpp repeats.cpp schedule.cpp
+  SOURCES alphabet.cpp breakdown.cpp conduct.cpp cpu_graph.cpp device_graph.cpp host_activity.cpp
+          host_lane.cpp job.cpp matching.cpp recording.cpp recording_steps.cpp repeats.cpp replay.cpp
+          replay_reader.cpp schedule.cpp
   LINK common::timeline common::model)

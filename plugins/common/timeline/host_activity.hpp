@@ -23,6 +23,7 @@ class TimeByName {
   void add(const TimeByName& other);
   /// With no name if there is none.
   Entry largest() const;
+  const std::map<std::string, std::int64_t, std::less<>>& all() const { return ns_; }
 
  private:
   std::map<std::string, std::int64_t, std::less<>> ns_;

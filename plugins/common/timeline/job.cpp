@@ -98,7 +98,8 @@ std::vector<const Device*> Job::add(const Recording& recording, const Steps& ste
            names_.intern(kernel),
            steps.empty() ? work.cause != no_id || !has_launches : steps.of_work(index) >= 0,
            model::makes_ranks_meet(op == model::op::communication ? model::collective_named(kernel)
-                                                                  : op)});
+                                                                  : op),
+           index});
     }
   }
   return devices;

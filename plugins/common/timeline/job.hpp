@@ -32,6 +32,7 @@ struct Collective {
   bool is_comparable = false;
   /// By its kind or, as in a replayed graph, by the name of its kernel.
   bool makes_ranks_meet = false;
+  Id work = 0;  ///< among its recording's
 };
 
 struct Rank {

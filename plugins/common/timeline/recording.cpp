@@ -55,6 +55,28 @@ std::string explain_no_work(const Recording& recording) {
                          : "record a trace, as with torch.profiler, or give each call a start_ms");
 }
 
+bool clocks_disagree(const Recording& recording) {
+  // Profilers align the two clocks only to within some microseconds.
+  constexpr std::int64_t tolerance_ns = 100'000;
+  const auto early = std::ranges::count_if(recording.work, [&](const Event& work) {
+    const Event* launch = recording.launch_of(work);
+    return launch != nullptr && work.interval.start_ns + tolerance_ns < launch->interval.start_ns;
+  });
+  return early > std::ssize(recording.work) / 2;
+}
+
+bool loads_data(const Event& event, const SpanFacts& facts) {
+  return event.kind == SpanKind::annotation && facts.label().starts_with("enumerate(Data");
+}
+
+Union data_loading(const Recording& recording) {
+  Union time;
+  for (const Event& event : recording.host) {
+    if (loads_data(event, recording.facts_of(event))) time.add(event.interval);
+  }
+  return time;
+}
+
 void RecordingReader::KernelRow::declare(auto& column) {
   column("source", source);
   column("scope", scope);
@@ -71,6 +93,8 @@ void RecordingReader::KernelRow::declare(auto& column) {
   column("shape", shape);
   column("category", category);
   column("flops", flops);
+  column("bytes", bytes);
+  column("time_factor", time_factor, "");
   column("peak_gflops", peak_gflops);
   column("message_bytes", message_bytes);
   column("group_size", group_size);
@@ -84,11 +108,12 @@ void RecordingReader::CallRow::declare(auto& column) {
   column("iteration", iteration);
 }
 
-RecordingReader::RecordingReader(const Binder& binder, Receiver receive)
+RecordingReader::RecordingReader(const Binder& binder, Receiver receive, std::string_view event)
     : kernels_(lenient_reader<KernelRow>(binder)),
       calls_(lenient_reader<CallRow>(binder)),
       spans_(binder),
-      receive_(std::move(receive)) {}
+      receive_(std::move(receive)),
+      event_(event) {}
 
 void RecordingReader::consume(const Batch& batch) {
   const auto kernels = kernels_.rows(batch);
@@ -129,7 +154,7 @@ RecordingReader::KnownKernel RecordingReader::learn(KernelRow row) {
     throw Error(fmt::format("{} comes twice; name it once, and keep its records together",
                             printable(source_)));
   }
-  if (!row.event.empty() && row.event != "exec") return {};
+  if ((row.event.empty() ? "exec" : row.event) != event_) return {};
   const ScopeParts scope = split_scope(row.scope);
   Draft& draft = drafts_[drafts_.intern({scope.process, key_of(row.rank)}, [&] {
     return Draft{{row.source, std::string(scope.process), row.rank, row.world_size, row.library}};
@@ -137,8 +162,9 @@ RecordingReader::KnownKernel RecordingReader::learn(KernelRow row) {
   const bool is_on_device = scope.is_device;
   const Id facts = draft.recording.facts.intern(
       {row.scope, row.engine, row.op, row.native_op, row.name, row.impl, row.direction, row.shape,
-       row.category, row.process_group, row.group_ranks, key_of(row.flops), key_of(row.peak_gflops),
-       key_of(row.message_bytes), key_of(row.group_size)},
+       row.category, row.process_group, row.group_ranks, key_of(row.flops), key_of(row.bytes),
+       key_of(row.time_factor), key_of(row.peak_gflops), key_of(row.message_bytes),
+       key_of(row.group_size)},
       [&] {
         row.activity = activity_of(row);
         return SpanFacts(std::move(row));

@@ -23,7 +23,8 @@ enum class Activity : std::uint8_t { compute, communication, copy };
 /// What many spans have in common. Empty text is null.
 struct SpanFacts : KernelFacts {
   std::string scope, impl, category, process_group, group_ranks;
-  std::optional<double> flops, peak_gflops;
+  std::optional<double> flops, bytes, peak_gflops;
+  std::optional<double> time_factor;  ///< what a change would multiply its time by
   std::optional<std::int64_t> message_bytes, group_size;
   Activity activity = Activity::compute;
 
@@ -84,13 +85,21 @@ struct Recording {
 /// Why a recording has no work, and what to record instead.
 std::string explain_no_work(const Recording& recording);
 
+/// Whether most work begins before its launch, so that the device's clock cannot be the host's.
+bool clocks_disagree(const Recording& recording);
+
+/// The time in which a thread waits for its next batch of data, or makes it.
+Union data_loading(const Recording& recording);
+bool loads_data(const Event& event, const SpanFacts& facts);
+
 /// Holds one source at a time, so memory does not grow with the number of ranks.
 class RecordingReader {
  public:
   using Receiver = std::function<void(const Recording&)>;
 
-  /// `receive` is called for each process of a source once the next source begins.
-  RecordingReader(const Binder& binder, Receiver receive);
+  /// `receive` is called for each process of a source once the next source begins. Records of
+  /// another `event` are passed over.
+  RecordingReader(const Binder& binder, Receiver receive, std::string_view event = "exec");
 
   /// Throws if the records of a source are not together.
   void consume(const Batch& batch);
@@ -131,6 +140,7 @@ class RecordingReader {
   Reader<CallRow> calls_;
   SpanReader spans_;
   Receiver receive_;
+  std::string event_;
   std::string source_;
   std::set<std::string> earlier_sources_;
   Interner<Draft> drafts_;

@@ -124,6 +124,20 @@ Steps searched_steps(const Recording& recording, std::optional<std::int64_t> cou
   return steps_from(iterations.marks(), recording);
 }
 
+Steps steps_or_whole(const Recording& recording, const std::optional<StepPattern>& pattern,
+                     std::optional<std::int64_t> count) {
+  Steps steps = count ? Steps() : marked_steps(recording, pattern);
+  if (steps.empty() && !count) steps = stated_steps(recording);
+  if (steps.empty()) steps = searched_steps(recording, count);
+  if (!steps.empty()) return steps;
+  IterationMarks whole;
+  for (const Event& event : recording.host) whole.add(1, event.interval);
+  for (const Event& work : recording.work) {
+    if (recording.host.empty()) whole.add(1, work.interval);
+  }
+  return steps_from(whole.marks(), recording);
+}
+
 std::optional<std::int64_t> number_of(const Step& step) {
   return to_int(cut_last(step.name, '#').after);
 }

@@ -21,6 +21,14 @@ Steps stated_steps(const Recording& recording);
 /// By what repeats in the work, as `steady_state` finds it. With a `count`, there are that many.
 Steps searched_steps(const Recording& recording, std::optional<std::int64_t> count);
 
+/// By the first of these three ways that gives any; else one step that holds all that was launched.
+Steps steps_or_whole(const Recording& recording, const std::optional<StepPattern>& pattern,
+                     std::optional<std::int64_t> count);
+
+/// Of three steps or more the first is left out of means: it warms up, or starts with an empty
+/// queue.
+inline std::size_t first_steady_step(const Steps& steps) { return steps.all().size() >= 3 ? 1 : 0; }
+
 /// 7 for a step whose mark is `ProfilerStep#7`.
 std::optional<std::int64_t> number_of(const Step& step);
 

@@ -22,7 +22,8 @@ constexpr std::string_view identity = "scope? op? name? shape? impl? direction? 
 constexpr Kind kinds[]{
     {"table", "total_ms? delta_ms?"},
     {"bars", "share_pct? verdict?"},
-    {"findings", "rule ms_at_stake evidence advice share_pct? source? line? positions? shapes?"},
+    {"findings",
+     "rule ms_at_stake evidence advice share_pct? source? line? positions? shapes? step_gain_ms?"},
     {"roofline",
      "intensity gflops peak_gflops peak_gbps efficiency_pct? bound? total_ms? time_ms? calls?"},
     {"timeline", "time_ms start_ms? calls? source? iteration? iterations? position?"},

@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <perfhost/transform.hpp>
-#include <range/v3/view/transform.hpp>
 
 #include "common/base/text.hpp"
 #include "rejections.hpp"
-#include "rule.hpp"
+#include "step_rule.hpp"
+#include "timelines.hpp"
 
 namespace perfhost::advisor {
 
@@ -15,65 +16,89 @@ class Advisor {
  public:
   static constexpr About about{
       "advisor", "Says what to fix first, with the time at stake and the evidence",
-      R"(Gives one record per finding. Within each source and scope, findings on how far the log can
-be trusted (`low_coverage`, `opaque_delegate`, `noisy_machine`) come first, then the others, largest
-first: `cache_thrash`, `dynamic_shapes`, `weight_reorders`, `layout_round_trips`, `reorder_heavy`,
-`isa_capped`, `slow_fallback`, `tile_quantization`, `outlier_kernel` and `far_from_roof`. A layer
-belongs to one finding at most, so the times add up.
+      R"(Gives one record per finding; docs/advice.md lists the rules. For each process, findings on how far
+the log can be trusted come first, then the others by what they would take off a step, or else by the
+time at stake. The ranks of one job have one finding for each rule.
 
 It works best behind a parser with `events = ["exec", "create", "note"]`, `steady_state` with
-`keep = "all"`, the shape extractors, `roofline` and `tensile_eff`. A rule that lacks its columns
-stays silent.)"};
+`keep = "all"`, the shape extractors, `roofline` and `tensile_eff`. The rules on steps, and a device's
+`step_gain_ms`, also need the trace's spans among its records, with the `event` "span". A rule that
+lacks its columns stays silent.)"};
 
-  struct Options {
-    double min_share_pct = 2;
-    std::vector<std::string> skip;
-
+  struct Options : Timelines::Options {
     void declare(auto& option) {
       option("min_share_pct", min_share_pct,
              "leave out findings with less than this share of the time at stake");
       option("skip", skip, "rules not to apply");
+      option("step", step, model::step_help);
+      option("iterations", iterations,
+             "runs of the model among the spans, in place of their marks");
     }
   };
 
-  struct Out {
-    std::string_view rule;
-    std::optional<double> ms_at_stake, share_pct;
-    std::string evidence, advice, source, scope;
-    std::optional<std::int64_t> line;
-    std::string positions, shapes;
-
-    void declare(auto& column) {
-      column("rule", rule, "the rule that found it");
-      column("ms_at_stake", ms_at_stake,
-             "time per iteration that a fix could save; for a caveat, the time unseen", Fold::sum);
-      column("share_pct", share_pct, "that, as a share of the logged time of an iteration");
-      column("evidence", evidence, "what the log shows, with layers and lines");
-      column("advice", advice, "what to try");
-      column("source", source);
-      column("scope", scope);
-      column("line", line, "the line of the layer with most at stake");
-      column("positions", positions, "of the layers concerned, largest first, between spaces");
-      column("shapes", shapes, "their distinct shapes, likewise");
-    }
-  };
+  using Out = Entry;
 
   Advisor(const Options& options, Binder& binder)
       : options_(options),
         stage_(binder.stage()),
         profiler_(binder, 0, profile::Profiler::Samples::drop,
                   {"operation", "message", "location"}),
-        reader_(lenient_reader<Details>(binder, 0)) {
-    const auto names = rules | ranges::views::transform(&Rule::name);
+        reader_(lenient_reader<Details>(binder, 0)),
+        event_column_(binder.read_if_present("event")),
+        timelines_(options_, stage_, report_),
+        spans_(
+            binder, [this](const timeline::Recording& recording) { timelines_.add(recording); },
+            span_event) {
+    std::vector<std::string_view> names{straggler_rule};
+    for (const StepRule& rule : step_rules) names.push_back(rule.name);
+    for (const Rule& rule : rules) names.push_back(rule.name);
     for (const std::string& name : options.skip) {
       if (is_among(name, names)) continue;
       throw OptionError("skip", fmt::format("there is no rule {}; the rules are {}",
-                                            in_quotes(name), join_nonempty(names, ", ")));
+                                            in_quotes(name), join(names)));
     }
     binder.add<Out>();
   }
 
   void consume(const Batch& batch) {
+    if (!has_spans(batch.column(event_column_))) return add_calls(batch);
+    const auto is_span = [events = batch[event_column_]](std::size_t row) {
+      return events.value(row) == Value(span_event);
+    };
+    spans_.consume(batch.filter(is_span));
+    add_calls(batch.filter(std::not_fn(is_span)));
+  }
+
+  void finish() {
+    spans_.finish();
+    std::vector<Workload> runs = runs_of(profiler_, details_);
+    for (Workload& workload : runs) {
+      report_.add_part(workload.first().source, workload.first().scope, workload.first().rank);
+      if (workload.ms <= 0) continue;
+      for (Step& step : workload.steps) step.rejection = rejections_.reason_for(*step.layer);
+      advise(workload);
+      note_waiting(workload);
+    }
+    if (report_.is_of_job()) timelines_.find_straggler();
+    Writer<Out> writer;
+    for (const Entry& entry : std::move(report_).in_order()) writer.add(entry);
+    note_limits(runs, writer.rows() > 0);
+    stage_.emit(writer.finish());
+  }
+
+ private:
+  static constexpr std::string_view span_event = "span";
+  static constexpr std::size_t max_listed = 200;
+
+  static bool has_spans(const Column& events) {
+    for (std::size_t row = 0; !events.is_absent() && row < events.size(); ++row) {
+      if (events.value(row) == Value(span_event)) return true;
+    }
+    return false;
+  }
+
+  void add_calls(const Batch& batch) {
+    if (batch.rows() == 0) return;
     const auto& numbers = profiler_.consume(batch);
     const std::vector<profile::Layer>& layers = profiler_.layers();
     for (std::size_t row = 0; details_.size() < layers.size(); ++row) {
@@ -85,37 +110,40 @@ stays silent.)"};
     for (const std::int32_t number : numbers) rejections_.add(layers[number], details_[number]);
   }
 
-  void finish() {
-    std::vector<Workload> runs = runs_of(profiler_, details_);
-    Writer<Out> writer;
-    for (Workload& workload : runs) {
-      if (workload.ms <= 0) continue;
-      for (Step& step : workload.steps) step.rejection = rejections_.reason_for(*step.layer);
-      for (const Out& finding : advise(workload)) writer.add(finding);
-      note_waiting(workload);
+  static std::string examined(const std::vector<Workload>& runs) {
+    std::size_t layers = 0;
+    double ms = 0;
+    double rated_ms = 0;
+    for (const Workload& workload : runs) {
+      if (workload.feeds_device()) continue;
+      layers += workload.steps.size();
+      ms += workload.ms;
+      for (const Step& step : workload.steps) rated_ms += step.ideal_ms > 0 ? step.ms : 0;
     }
-    if (runs.empty()) {
-      stage_.warn("no execution has a time, so there is nothing to advise on");
-    } else if (writer.rows() == 0) {
-      stage_.note("no rule found anything to fix");
-    }
-    if (std::any_of(runs.begin(), runs.end(), [](const Workload& workload) {
-          return workload.first().phase.empty() && !workload.first().iterations;
-        })) {
-      stage_.note("times are those of the whole log; for an iteration's, put steady_state first");
-    }
-    const auto has_roof = [](const Details& details) { return details.ideal_ms.has_value(); };
-    if (!runs.empty() && std::none_of(details_.begin(), details_.end(), has_roof)) {
-      stage_.note("no layer has a roof, for want of shapes or a device, so none was rated");
-    }
-    stage_.emit(writer.finish());
+    return fmt::format("{}, {} in all, {:.0f}% of it with a roof", counted(layers, "layer"),
+                       present::in_ms(ms), ms > 0 ? 100 * rated_ms / ms : 0);
   }
 
- private:
-  static constexpr std::size_t max_listed = 200;
+  void note_limits(const std::vector<Workload>& runs, bool has_findings) const {
+    if (runs.empty())
+      return stage_.warn("no execution has a time, so there is nothing to advise on");
+    if (!has_findings) stage_.note("no rule found anything to fix in " + examined(runs));
+    if (std::ranges::any_of(runs, [](const Workload& workload) {
+          return workload.first().phase.empty() && !workload.first().iterations;
+        }))
+      stage_.note("times are those of the whole log; for an iteration's, put steady_state first");
+    if (std::ranges::none_of(details_,
+                             [](const Details& details) { return details.ideal_ms.has_value(); }))
+      stage_.note("no layer has a roof, for want of shapes or a device, so none was rated");
+  }
 
+  /// Of much waiting that the step does not lose, or that the log cannot place in time.
   void note_waiting(const Workload& workload) const {
     constexpr double notable_share = 0.1;
+    static const std::map<std::string_view, std::string_view> rule_of{
+        {"wait", "blocking_sync"},
+        {"transfer", "host_transfer"},
+        {"communication", "exposed_communication"}};
     std::map<std::string_view, double> ms_of;
     for (const Step& step : workload.steps) {
       if (step.waits())
@@ -123,44 +151,67 @@ stays silent.)"};
     }
     std::vector<std::string> parts;
     for (const auto& [category, ms] : ms_of) {
-      if (ms > notable_share * workload.mean_ms)
+      if (ms > notable_share * workload.mean_ms &&
+          !report_.has(rule_of.at(category), workload.first().source))
         parts.push_back(fmt::format("{} of {}", present::in_ms(ms), category));
     }
     if (parts.empty()) return;
-    stage_.note(fmt::format(
-        "{}: no rule rates its {}; `perfhost run steps` shows what a step loses",
-        part_name(workload.first().source, workload.first().scope), join(parts, " and ")));
+    stage_.note(
+        fmt::format("{}: no finding is about its {}; `perfhost run steps` shows what a step loses",
+                    part_name(workload.first().source, workload.first().scope),
+                    join(parts, " and ")),
+        "waiting");
   }
 
-  std::vector<Out> advise(Workload& workload) const {
-    std::vector<Out> found;
-    std::ptrdiff_t caveats = 0;
+  void advise(Workload& workload) {
     for (const Rule& rule : rules) {
-      if (std::count(options_.skip.begin(), options_.skip.end(), rule.name) > 0) continue;
-      MaybeFinding finding = rule.find(workload);
-      if (!finding) continue;
-      if (rule.is_caveat) {
-        ++caveats;
-      } else if (workload.percent_of_time(*finding->ms_at_stake) < options_.min_share_pct) {
+      MaybeFinding finding =
+          is_among(rule.name, options_.skip) ? std::nullopt : rule.find(workload);
+      if (!finding || (!rule.is_caveat &&
+                       workload.percent_of_time(*finding->ms_at_stake) < options_.min_share_pct))
         continue;
-      }
+      if (rule.find == low_coverage && is_explained_by_backlog(*finding, workload)) continue;
       for (const Claim& one : finding->claims)
         workload.steps[one.step - workload.steps.data()].is_claimed = true;
-      found.push_back(record_of(rule, std::move(*finding), workload));
+      const std::optional<double> gain_ms =
+          rule.is_caveat ? std::nullopt : gain_of(*finding, workload);
+      Entry entry = entry_of(rule, std::move(*finding), workload);
+      entry.step_gain_ms = gain_ms;
+      report_.add(std::move(entry));
     }
-    std::stable_sort(found.begin() + caveats, found.end(),
-                     [](const Out& a, const Out& b) { return a.ms_at_stake > b.ms_at_stake; });
-    return found;
   }
 
-  static Out record_of(const Rule& rule, Finding finding, const Workload& workload) {
-    Out out{
+  /// A device that runs work from before the recording is not idle, although the trace is empty.
+  bool is_explained_by_backlog(const Finding& unseen, const Workload& workload) const {
+    const double backlog_ms = timelines_.backlog_ms(workload);
+    if (backlog_ms < *unseen.ms_at_stake / 2) return false;
+    stage_.note(fmt::format("{}: the step's first work starts {} late, as after work from before "
+                            "the recording; no finding counts that time",
+                            part_name(workload.first().source, workload.first().scope),
+                            present::in_ms(backlog_ms)),
+                "backlog");
+    return true;
+  }
+
+  /// A CPU runs its calls one after another, so there a step gains all that they lose.
+  std::optional<double> gain_of(const Finding& finding, const Workload& workload) const {
+    if (split_scope(workload.first().scope).is_device)
+      return timelines_.gain_ms(workload, finding.claims);
+    const bool has_step = workload.steps.front().details->wall_ms &&
+                          workload.first().engine != "gpu" && !workload.feeds_device();
+    return has_step ? finding.ms_at_stake : std::nullopt;
+  }
+
+  static Entry entry_of(const Rule& rule, Finding finding, const Workload& workload) {
+    Entry out{
         .rule = rule.name,
+        .kind = rule.is_caveat ? Entry::Kind::caveat : Entry::Kind::layers,
         .ms_at_stake = finding.ms_at_stake,
         .evidence = std::move(finding.evidence),
         .advice = std::move(finding.advice),
         .source = workload.first().source,
         .scope = workload.first().scope,
+        .rank = workload.first().rank,
         .line = finding.claims.empty() ? finding.line : finding.claims.front().step->layer->line};
     // Unseen time is no part of the logged time.
     if (out.ms_at_stake && rule.find != low_coverage) {
@@ -188,6 +239,10 @@ stays silent.)"};
   std::vector<Details> details_;  // for each of the profiler's layers
   Rejections rejections_;
   bool has_notes_ = false;
+  std::size_t event_column_;
+  Report report_;
+  Timelines timelines_;
+  timeline::RecordingReader spans_;
 };
 
 }  // namespace perfhost::advisor

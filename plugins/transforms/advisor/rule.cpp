@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <range/v3/numeric/accumulate.hpp>
+#include <span>
+#include <tuple>
 
 #include "common/base/text.hpp"
 
@@ -32,7 +34,7 @@ Finding finding_of(Claims claims, std::string evidence, std::string advice) {
 
 std::string cite(const profile::Layer& layer) {
   const std::string place =
-      join_nonempty({layer.position ? fmt::format("layer {}", *layer.position) : "",
+      join_nonempty({layer.module, layer.position ? fmt::format("layer {}", *layer.position) : "",
                      layer.line ? fmt::format("line {}", *layer.line) : ""},
                     ", ");
   return join_nonempty({layer.op, layer.shape.empty() ? layer.name : layer.shape,
@@ -40,16 +42,36 @@ std::string cite(const profile::Layer& layer) {
                        " ");
 }
 
+std::string of_roof(const Step& step) {
+  return fmt::format("{:.0f}% of the roof", step.efficiency_pct());
+}
+
 std::string cite_largest(const Claims& claims,
                          const std::function<std::string(const Step&)>& remark) {
   constexpr std::size_t max_cited = 4;
   std::vector<std::string> cited;
-  for (std::size_t i = 0; i < std::min(claims.size(), max_cited); ++i) {
-    const Step& step = *claims[i].step;
-    cited.push_back(join_nonempty(
-        {cite(*step.layer), present::in_ms(step.ms), remark ? remark(step) : ""}, ", "));
+  std::vector<std::vector<const Step*>> alike;
+  for (const Claim& one : claims) {
+    const profile::Layer& layer = *one.step->layer;
+    const auto found = std::ranges::find_if(alike, [&](const auto& group) {
+      const profile::Layer& other = *group.front()->layer;
+      return std::tie(other.op, other.shape, other.impl, other.direction, other.name) ==
+             std::tie(layer.op, layer.shape, layer.impl, layer.direction, layer.name);
+    });
+    if (found != alike.end()) {
+      found->push_back(one.step);
+    } else if (alike.size() <= max_cited) {
+      alike.push_back({one.step});
+    }
   }
-  return (claims.size() > max_cited ? "The largest: " : "") + join_nonempty(cited, "; ") + '.';
+  for (const auto& group : std::span(alike).first(std::min(alike.size(), max_cited))) {
+    const Step& step = *group.front();
+    cited.push_back(join_nonempty(
+        {cite(*step.layer), present::in_ms(step.ms), remark ? remark(step) : "",
+         group.size() > 1 ? fmt::format("and {} more like it", group.size() - 1) : ""},
+        ", "));
+  }
+  return (alike.size() > max_cited ? "The largest: " : "") + join_nonempty(cited, "; ") + '.';
 }
 
 }  // namespace perfhost::advisor

@@ -40,7 +40,9 @@ Finding finding_of(Claims claims, std::string evidence, std::string advice);
 
 /// "convolution mb1_ic3... (layer 2, line 9)"
 std::string cite(const profile::Layer& layer);
-/// Cites the first few claims, each with its time and what `remark` adds.
+/// "41% of the roof"
+std::string of_roof(const Step& step);
+/// Cites the first few claims, each with its time and what `remark` adds, and equal ones once.
 std::string cite_largest(const Claims& claims,
                          const std::function<std::string(const Step&)>& remark = {});
 
@@ -48,6 +50,7 @@ std::string cite_largest(const Claims& claims,
 MaybeFinding low_coverage(const Workload& workload);
 MaybeFinding opaque_delegate(const Workload& workload);
 MaybeFinding noisy_machine(const Workload& workload);
+MaybeFinding unrated_majority(const Workload& workload);
 // rules/creation.cpp
 MaybeFinding cache_thrash(const Workload& workload);
 MaybeFinding dynamic_shapes(const Workload& workload);
@@ -55,9 +58,14 @@ MaybeFinding dynamic_shapes(const Workload& workload);
 MaybeFinding weight_reorders(const Workload& workload);
 MaybeFinding layout_round_trips(const Workload& workload);
 MaybeFinding reorder_heavy(const Workload& workload);
-// rules/kernels.cpp
+// rules/fallbacks.cpp
+MaybeFinding emulated_dtype(const Workload& workload);
 MaybeFinding isa_capped(const Workload& workload);
 MaybeFinding slow_fallback(const Workload& workload);
+// rules/fusion.cpp
+MaybeFinding unfused_attention(const Workload& workload);
+MaybeFinding elementwise_chain(const Workload& workload);
+// rules/kernels.cpp
 MaybeFinding tile_quantization(const Workload& workload);
 MaybeFinding outlier_kernel(const Workload& workload);
 MaybeFinding far_from_roof(const Workload& workload);
@@ -73,11 +81,15 @@ inline constexpr std::array rules{
     Rule{"low_coverage", low_coverage, true},
     Rule{"opaque_delegate", opaque_delegate, true},
     Rule{"noisy_machine", noisy_machine, true},
+    Rule{"unrated_majority", unrated_majority, true},
     Rule{"cache_thrash", cache_thrash},
     Rule{"dynamic_shapes", dynamic_shapes},
+    Rule{"unfused_attention", unfused_attention},
     Rule{"weight_reorders", weight_reorders},
     Rule{"layout_round_trips", layout_round_trips},
     Rule{"reorder_heavy", reorder_heavy},
+    Rule{"elementwise_chain", elementwise_chain},
+    Rule{"emulated_dtype", emulated_dtype},
     Rule{"isa_capped", isa_capped},
     Rule{"slow_fallback", slow_fallback},
     Rule{"tile_quantization", tile_quantization},

@@ -13,7 +13,7 @@ namespace perfhost::advisor {
 
 /// What parsers and earlier stages may know of a layer, beyond its Description.
 struct Details {
-  std::string operation, mds, attrs, aux, message, location, device_isa;
+  std::string operation, mds, attrs, aux, message, location, device_isa, bound, widened_dtype;
   std::optional<double> flops, bytes, ideal_ms;
   std::optional<double> coverage_pct, wall_ms, step_ms, explained_ms, tile_eff_pct, wave_eff_pct;
 
@@ -25,6 +25,8 @@ struct Details {
     column("message", message);
     column("location", location);
     column("device_isa", device_isa);
+    column("bound", bound);
+    column("widened_dtype", widened_dtype);
     column("flops", flops);
     column("bytes", bytes);
     column("ideal_ms", ideal_ms);
@@ -61,6 +63,8 @@ struct Step {
     return layer->op == model::op::wait || layer->op == model::op::transfer ||
            model::has_category(layer->op, model::Category::communication);
   }
+  bool has_work() const { return details->flops || details->bytes; }
+  bool is(model::Category category) const { return layer->category == name_of(category); }
   double efficiency_pct() const { return 100 * ideal_ms / ms; }
 };
 
@@ -77,6 +81,7 @@ struct Workload {
   double mean_ms = 0;
 
   const profile::Layer& first() const { return *steps.front().layer; }
+  bool feeds_device() const { return split_scope(first().scope).is_host; }
   double percent_of_time(double part_ms) const { return 100 * part_ms / ms; }
 };
 

@@ -1,2 +1,1 @@
-perfhost_add_plugin(ranks SOURCES conduct.cpp plugin.cpp straggler.cpp
-  LINK common::present common::recording common::base)
+perfhost_add_plugin(ranks SOURCES plugin.cpp LINK common::straggler)

@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <perfhost/transform.hpp>
 
+#include "common/present/straggler.hpp"
 #include "common/timeline/recording_steps.hpp"
-#include "straggler.hpp"
 
 namespace perfhost::ranks {
+
+using present::Standing;
+using present::Verdict;
+using timeline::Conduct;
 
 class Ranks {
  public:
@@ -111,7 +115,7 @@ It holds one input at a time, and then about 120 bytes for each collective of ea
                       "rank; `perfhost run steps` reads each by itself",
                       mismatch.what()));
     }
-    if (!meetings.empty()) return judge(job_, meetings, conducts_, names_);
+    if (!meetings.empty()) return present::judge(job_, meetings, conducts_, names_);
     return {std::vector<Standing>(conducts_.size()),
             conducts_.size() == 1 ? "One rank cannot show who waits for whom. Give the traces of "
                                     "all ranks, or their folder."

@@ -148,6 +148,7 @@ class KernelRater {
       return found != rates.end() ? std::optional(found->second) : std::nullopt;
     };
     const std::optional<double> peak = rate_in(roof.peak_gflops);
+    if (used != wanted) ideal.widened_dtype = used;
     ideal.achievable_gflops = rate_in(roof.achievable_gflops);
     const bool wants_achievable = options_.roof == "achievable";
     ideal.peak_gflops =

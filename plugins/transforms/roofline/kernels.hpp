@@ -14,7 +14,7 @@ struct Ideal {
   std::optional<double> peak_gflops, peak_gbps, intensity, ideal_ms;
   std::string_view bound, device_isa;
   std::optional<double> achievable_gflops;
-  std::string_view work_accuracy;
+  std::string_view work_accuracy, widened_dtype;
 
   void declare(auto& column) {
     column("peak_gflops", peak_gflops);
@@ -26,6 +26,8 @@ struct Ideal {
     column("achievable_gflops", achievable_gflops,
            "the fastest product of the record's dtype that was measured on the device");
     column("work_accuracy", work_accuracy);
+    column("widened_dtype", widened_dtype,
+           "the type that the peak is for, if the device has no rate for the record's");
   }
 };
 

@@ -124,14 +124,4 @@ std::vector<StepFigures> measure(const Recording& recording, const timeline::Ste
   return all;
 }
 
-bool clocks_disagree(const Recording& recording) {
-  // Profilers align the two clocks only to within some microseconds.
-  constexpr std::int64_t tolerance_ns = 100'000;
-  const auto early = std::ranges::count_if(recording.work, [&](const Event& work) {
-    const Event* launch = recording.launch_of(work);
-    return launch != nullptr && work.interval.start_ns + tolerance_ns < launch->interval.start_ns;
-  });
-  return early > std::ssize(recording.work) / 2;
-}
-
 }  // namespace perfhost::steps

@@ -40,7 +40,4 @@ struct StepFigures {
 std::vector<StepFigures> measure(const timeline::Recording& recording,
                                  const timeline::Steps& steps);
 
-/// Whether most work begins before its launch, so that the device's clock cannot be the host's.
-bool clocks_disagree(const timeline::Recording& recording);
-
 }  // namespace perfhost::steps

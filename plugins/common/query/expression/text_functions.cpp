@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <perfhost/model/data_types.hpp>
 #include <perfhost/text.hpp>
 
 #include "common/base/text.hpp"
@@ -172,6 +173,8 @@ constexpr Function functions_of_text[]{
     {"split_part", "tti", 3, 3, Kind::text, split_part},
     {"replace", "t", 3, 3, Kind::text, replace},
     {"short_shape", "t", 1, 1, Kind::text, short_shape},
+    {"type_bits", "t", 1, 1, Kind::real,
+     [](Call& call) { return Value(model::stored_bits_of(call.text(0))); }},
     {"matches", "tp", 2, 2, Kind::boolean, matches},
     {"extract", "tp", 2, 2, Kind::text, extract},
     {"replace_regex", "tpr", 3, 3, Kind::text, replace_regex},

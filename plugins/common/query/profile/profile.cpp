@@ -53,7 +53,7 @@ const std::vector<std::int32_t>& Profiler::consume(const Batch& batch) {
     if (times.is_null(row) || calls <= 0) continue;
     const double sample = minima.is_null(row) ? times.real(row) : minima.real(row);
     Layer& layer = layers_[number];
-    ++layer.records;
+    if (layer.records++ == 0) layer.first_ms = times.real(row);
     layer.calls += calls;
     layer.total_ms += times.real(row) * calls;
     layer.has_minima = layer.has_minima || (calls > 1 && !minima.is_null(row));

@@ -17,7 +17,8 @@ struct Description {
   std::string source, scope, event, phase;
   std::string library, library_version, engine, isa, device_name;
   std::string op, native_op, name, impl, direction, dtype, shape, problem;
-  std::optional<std::int64_t> line, threads, position, iterations, batch, m, n, k;
+  std::string category, module;
+  std::optional<std::int64_t> line, threads, position, iterations, batch, m, n, k, rank;
 
   void declare(auto& column) {
     column("source", source);
@@ -45,6 +46,9 @@ struct Description {
     column("m", m);
     column("n", n);
     column("k", k);
+    column("category", category);
+    column("module", module);
+    column("rank", rank);
   }
 };
 
@@ -54,6 +58,7 @@ struct Layer : Description {
   std::size_t records = 0;  ///< those with a time; the other figures count only them too
   double calls = 0;
   double total_ms = 0;
+  double first_ms = 0;
   double best_ms = std::numeric_limits<double>::infinity();
   bool has_minima = false;      ///< the samples are min_ms, each the best of several calls
   std::vector<double> samples;  ///< in the order of the log, if they are kept

@@ -36,7 +36,7 @@ function evidenceOf(text) {
 function findingCard(finding, namesSource, page) {
   const rule = String(finding.rule).replaceAll("_", " ");
   const title = rule.charAt(0).toUpperCase() + rule.slice(1);
-  const { ms_at_stake: ms, share_pct: share } = finding;
+  const { ms_at_stake: ms, share_pct: share, step_gain_ms: gain } = finding;
   const stake = element(
     "div",
     "stake",
@@ -46,6 +46,7 @@ function findingCard(finding, namesSource, page) {
       "detail",
       typeof share === "number" ? `${percentage(share)} of an iteration` : "",
     ),
+    typeof gain === "number" && element("span", "detail", `a step gains ${duration(gain)}`),
   );
   const text = element(
     "div",
@@ -77,7 +78,7 @@ export function drawFindings(view, page) {
   }
   const namesSource = new Set(view.rows.map((row) => row.source)).size > 1;
   return [
-    remark("Times are for one iteration, by each layer's fastest call.", coverage(view)),
+    remark("Times are for one iteration; a layer's is its fastest call.", coverage(view)),
     element("ol", "findings", ...view.rows.map((row) => findingCard(row, namesSource, page))),
   ];
 }

@@ -3,6 +3,7 @@
 
 #include "../rule.hpp"
 #include "common/base/text.hpp"
+#include "common/present/shares.hpp"
 
 namespace perfhost::advisor {
 
@@ -25,8 +26,7 @@ MaybeFinding low_coverage(const Workload& workload) {
       details.step_ms || first.library == "pytorch" || first.library == "onnxruntime";
   const char* const advice =
       shows_host ? "Tuning kernels can gain little until that time shrinks. `perfhost run steps` "
-                   "says what "
-                   "the host was doing meanwhile."
+                   "says what the host was doing meanwhile."
       : is_gpu   ? "The device waits, or runs work that this log omits. Look at the host's side "
                    "of a framework trace; larger batches or graph capture shorten launch gaps."
                  : "Much of the time passes outside the logged calls, so tuning them can gain "
@@ -34,7 +34,7 @@ MaybeFinding low_coverage(const Workload& workload) {
   return Finding{
       .ms_at_stake = wall_ms - covered_ms,
       .evidence =
-          details.step_ms
+          details.step_ms || (details.wall_ms && split_scope(first.scope).is_device)
               ? fmt::format("A step takes {}, by the mean. The trace shows {} busy for {:.0f}% of "
                             "it, and idle for {}.",
                             in_ms(wall_ms), is_gpu ? "the device" : "the operators", coverage_pct,
@@ -63,14 +63,62 @@ MaybeFinding opaque_delegate(const Workload& workload) {
       "to see which operators are heavy.");
 }
 
+// A format that never has shapes gets a note, and no finding for each of its logs.
+MaybeFinding unrated_majority(const Workload& workload) {
+  present::Shares unrated;
+  double computing_ms = 0;
+  double replayed_ms = 0;
+  double experts_ms = 0;
+  bool has_any_work = false;
+  for (const Step& step : workload.steps) {
+    if (step.waits()) continue;
+    const profile::Layer& layer = *step.layer;
+    computing_ms += step.ms;
+    has_any_work |= step.has_work();
+    if (step.has_work() || step.is(model::Category::overhead)) continue;
+    unrated.add(present::operator_label(layer.op, layer.name, layer.native_op, layer.category),
+                step.ms);
+    if (layer.op == model::op::unattributed) replayed_ms += step.ms;
+    if (step.is(model::Category::moe)) experts_ms += step.ms;
+  }
+  const bool is_pytorch = workload.first().library == "pytorch";
+  if (workload.feeds_device() || unrated.total_ms() <= computing_ms / 2 ||
+      (!has_any_work && !is_pytorch))
+    return std::nullopt;
+  const char* const advice =
+      replayed_ms > unrated.total_ms() / 2
+          ? "These kernels have no operator. If they are replayed from a graph, give the trace of "
+            "its capture with --companion."
+      : experts_ms > unrated.total_ms() / 2
+          ? "Give the sizes of the experts that the trace lacks, as in --moe top_k=4,inner=384."
+      : !has_any_work
+          ? "Record with record_shapes=True, or describe these operators with --work FILE."
+          : "Describe these operators with --work FILE, or record the model in a form that shows "
+            "their sizes.";
+  const std::string heaviest = unrated.heaviest(computing_ms);
+  return Finding{.ms_at_stake = unrated.total_ms(),
+                 .evidence = fmt::format("{:.0f}% of the computing has no count of its work, so no "
+                                         "rule can tell whether it is slow{}{}.",
+                                         100 * unrated.total_ms() / computing_ms,
+                                         heaviest.empty() ? "" : ": ", heaviest),
+                 .advice = advice,
+                 .line = workload.first().line};
+}
+
 MaybeFinding noisy_machine(const Workload& workload) {
   constexpr double max_mean_per_minimum = 1.5;
+  // The host of a device stalls in whichever call finds the queue full.
+  if (workload.feeds_device()) return std::nullopt;
   double best_ms = 0;
   double mean_ms = 0;
   for (const Step& step : workload.steps) {
     if (step.variants > 1 || step.layer->calls < 3 || step.waits()) continue;
     best_ms += step.ms;
-    mean_ms += step.mean_ms;
+    // Where no warm-up was set aside, a layer's first call is that.
+    const profile::Layer& layer = *step.layer;
+    const bool has_cold_call = layer.iterations.value_or(1) < 2 && layer.records > 1;
+    mean_ms += has_cold_call ? step.calls * (layer.total_ms - layer.first_ms) / (layer.calls - 1)
+                             : step.mean_ms;
   }
   if (best_ms < workload.ms / 2 || mean_ms <= max_mean_per_minimum * best_ms) return std::nullopt;
   return Finding{

@@ -4,58 +4,15 @@
 
 #include <algorithm>
 #include <map>
+#include <perfhost/model/data_types.hpp>
 #include <perfhost/model/operations.hpp>
 
 #include "../rule.hpp"
 #include "common/base/statistics.hpp"
 #include "common/base/text.hpp"
-#include "common/model/keyed.hpp"
 
 namespace perfhost::advisor {
 namespace {
-
-std::string of_roof(const Step& step) {
-  return fmt::format("{:.0f}% of the roof", step.efficiency_pct());
-}
-
-bool has_word(std::string_view impl, std::string_view word) {
-  while (!impl.empty()) {
-    if (consume_while(impl, is_letter) == word) return true;
-    consume_while(impl, [](char c) { return !is_letter(c); });
-  }
-  return false;
-}
-
-// On a GPU and in Arm's library, `gemm` is the best path there is.
-bool is_fallback(const profile::Layer& layer) {
-  const bool gemm_is_last_resort = layer.engine != "gpu" && !has_word(layer.impl, "acl");
-  return has_word(layer.impl, "ref") || (gemm_is_last_resort && has_word(layer.impl, "gemm"));
-}
-
-// For each operation and type, the highest share of the roof that a tuned kernel reaches.
-std::map<std::string, double> tuned_efficiencies(const Workload& workload) {
-  std::map<std::string, double> best;
-  for (const Step& step : workload.steps) {
-    if (step.flops <= 0 || step.ideal_ms <= 0 || is_fallback(*step.layer)) continue;
-    double& known = best[step.layer->op + '\n' + step.layer->dtype];
-    known = std::clamp(step.ideal_ms / step.ms, known, 1.0);
-  }
-  return best;
-}
-
-// Direct convolutions work on blocks of 8 or 16 channels, and unroll over the padding.
-std::string awkward_size(const profile::Layer& layer) {
-  const auto sizes = model::Keyed::parse(layer.shape);
-  if (!sizes || !model::is_convolution(layer.op)) return {};
-  const std::int64_t groups = std::max<std::int64_t>(sizes->find("g").value_or(1), 1);
-  const std::int64_t in = sizes->find("ic").value_or(0) / groups;
-  const std::int64_t out = sizes->find("oc").value_or(0) / groups;
-  if (groups > 1 && (in != 1 || out != 1) && (in % 8 != 0 || out % 8 != 0)) {
-    return fmt::format("{} to {} channels per group", in, out);
-  }
-  const std::int64_t padding = sizes->find("pw").value_or(0);
-  return padding > 3 ? fmt::format("padding of {}", padding) : "";
-}
 
 // What is typical of the steps that share an operation, implementation and type.
 struct TypicalRate {
@@ -86,60 +43,6 @@ std::map<std::string, TypicalRate> paces_of(const Workload& workload) {
 }
 
 }  // namespace
-
-MaybeFinding isa_capped(const Workload& workload) {
-  const Claims claims = claim(workload, [](const Step& step) {
-    const bool is_capped = !step.details->device_isa.empty() && step.flops > 0 && step.ideal_ms > 0;
-    return is_capped ? step.ms - step.ideal_ms : 0;
-  });
-  if (claims.empty()) return std::nullopt;
-  const Step& largest = *claims.front().step;
-  return finding_of(
-      claims,
-      fmt::format("The log ran with {}, but the device has {}. {} take {}; at that ISA's roof they "
-                  "would take {}. {}",
-                  largest.layer->isa, largest.details->device_isa, counted(claims.size(), "layer"),
-                  present::in_ms(time_of(claims)), present::in_ms(time_of(claims) - sum_ms(claims)),
-                  cite_largest(claims)),
-      "Unset ONEDNN_MAX_CPU_ISA and DNNL_MAX_CPU_ISA. If neither is set, check that the library's "
-      "build, and any virtual machine, offer the instructions.");
-}
-
-MaybeFinding slow_fallback(const Workload& workload) {
-  // The log's own tuned kernels are the yardstick, since an error in the assumed roof cancels. A
-  // sound gemm convolution comes within a quarter of them.
-  constexpr double near_enough = 0.75;
-  constexpr double fair_without_peers = 0.5;
-  const std::map<std::string, double> tuned = tuned_efficiencies(workload);
-  const Claims claims = claim(workload, [&](const Step& step) {
-    if (step.ideal_ms <= 0 || !is_fallback(*step.layer)) return 0.0;
-    const auto peer = tuned.find(step.layer->op + '\n' + step.layer->dtype);
-    if (peer == tuned.end()) return step.ms - (step.ideal_ms / fair_without_peers);
-    const double tuned_ms = step.ideal_ms / peer->second;
-    return tuned_ms < near_enough * step.ms ? step.ms - tuned_ms : 0;
-  });
-  if (claims.empty()) return std::nullopt;
-  const auto remark = [](const Step& step) {
-    return join_nonempty(
-        {fmt::format("{} at {}", step.layer->impl, of_roof(step)), awkward_size(*step.layer),
-         step.rejection.empty() ? "" : fmt::format("refused with {}", step.rejection)},
-        ", ");
-  };
-  const Step& largest = *claims.front().step;
-  std::string advice =
-      model::is_convolution(largest.layer->op)
-          ? "Try channels per group that are a multiple of 8, less padding, or channels_last, "
-            "which helps some such layers and slows others."
-          : "Try another data type or layout, or a newer library, which may have a faster kernel.";
-  if (largest.rejection.empty() && largest.layer->library == "onednn") {
-    advice += " ONEDNN_VERBOSE=all records why the faster kernels refused.";
-  }
-  return finding_of(claims,
-                    fmt::format("A general implementation runs {}, for {}. {}",
-                                counted(claims.size(), "slow layer"),
-                                present::in_ms(time_of(claims)), cite_largest(claims, remark)),
-                    advice);
-}
 
 MaybeFinding tile_quantization(const Workload& workload) {
   constexpr double good_fit = 0.8;
@@ -207,8 +110,10 @@ MaybeFinding far_from_roof(const Workload& workload) {
       fmt::format("The roof allows {} for {} that no other finding explains; they take {}. {}",
                   present::in_ms(roof_ms), counted(claims.size(), "layer"),
                   present::in_ms(time_of(claims)), cite_largest(claims, of_roof)),
-      "No kernel reaches the roof, so this is the most that tuning could give. Start with the "
-      "layers that lose most time; a narrower data type, a larger batch or fusion may gain more.");
+      fmt::format(
+          "No kernel reaches the roof, so this is the most that tuning could give. Start with the "
+          "layers that lose most time; {}a larger batch or fusion may gain more.",
+          model::bits_of(claims.front().step->layer->dtype) > 16 ? "a narrower data type, " : ""));
 }
 
 }  // namespace perfhost::advisor

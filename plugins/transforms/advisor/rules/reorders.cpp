@@ -184,9 +184,13 @@ MaybeFinding reorder_heavy(const Workload& workload) {
     evidence += fmt::format(" Of that, {} is in round trips to another layout and back.",
                             present::in_ms(sum_ms(trips)));
   }
-  return finding_of(claims, evidence + ' ' + cite_largest(claims, layouts),
-                    "Try giving the model its data in the layout and type that its kernels use: "
-                    "channels_last, or graph fusion, lets layers pass tensors on as they are.");
+  const bool convolves = std::ranges::any_of(
+      workload.steps, [](const Step& step) { return model::is_convolution(step.layer->op); });
+  return finding_of(
+      claims, evidence + ' ' + cite_largest(claims, layouts),
+      fmt::format("Try giving the model its data in the layout and type that its kernels use: "
+                  "{}graph fusion lets layers pass tensors on as they are.",
+                  convolves ? "channels_last or " : ""));
 }
 
 }  // namespace perfhost::advisor

@@ -1,4 +1,4 @@
-#include "straggler.hpp"
+#include "common/present/straggler.hpp"
 
 #include <fmt/core.h>
 
@@ -8,10 +8,11 @@
 #include "common/base/text.hpp"
 #include "common/present/readable.hpp"
 
-namespace perfhost::ranks {
+namespace perfhost::present {
 namespace {
 
-using present::duration;
+using timeline::Approach;
+using timeline::Conduct;
 using timeline::Meeting;
 using timeline::to_ms;
 
@@ -66,7 +67,7 @@ class Judge {
       if (standing.is_straggler) stragglers.push_back(rank);
     }
     std::string answer = stragglers.empty() ? acquittal() : charge(stragglers, typical_ms);
-    return {std::move(standings_), std::move(answer)};
+    return {std::move(standings_), std::move(answer), lead_ms};
   }
 
  private:
@@ -197,4 +198,4 @@ Verdict judge(const timeline::Job& job, std::span<const Meeting> meetings,
   return Judge(job, meetings, conducts, names).verdict();
 }
 
-}  // namespace perfhost::ranks
+}  // namespace perfhost::present

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "common/timeline/conduct.hpp"
 #include "common/timeline/matching.hpp"
-#include "conduct.hpp"
 
-namespace perfhost::ranks {
+namespace perfhost::present {
 
 struct Standing {
   std::int64_t meetings = 0;
@@ -22,10 +22,12 @@ struct Standing {
 struct Verdict {
   std::vector<Standing> standings;
   std::string answer;  ///< paragraphs, between line feeds
+  double lead_ms =
+      0;  ///< by how much the typical rank waits longer in a step than the one that waits least
 };
 
 /// There must be a meeting.
 Verdict judge(const timeline::Job& job, std::span<const timeline::Meeting> meetings,
-              std::span<const Conduct> conducts, const Interner<std::string>& names);
+              std::span<const timeline::Conduct> conducts, const Interner<std::string>& names);
 
-}  // namespace perfhost::ranks
+}  // namespace perfhost::present

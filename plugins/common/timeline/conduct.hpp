@@ -9,7 +9,7 @@
 #include "common/timeline/breakdown.hpp"
 #include "common/timeline/job.hpp"
 
-namespace perfhost::ranks {
+namespace perfhost::timeline {
 
 /// The time from the end of one collective, or from the start of the first step, to the next.
 struct Approach {
@@ -23,13 +23,12 @@ struct Approach {
 };
 
 struct Conduct {
-  timeline::Breakdown total;
+  Breakdown total;
   std::size_t steps = 1;             ///< a recording that has none counts as one
   std::vector<Approach> approaches;  ///< for each of the rank's collectives
 };
 
-Conduct conduct_of(const timeline::Recording& recording, const timeline::Device& device,
-                   const timeline::Steps& steps, const timeline::Rank& rank,
-                   Interner<std::string>& names);
+Conduct conduct_of(const Recording& recording, const Device& device, const Steps& steps,
+                   const Rank& rank, Interner<std::string>& names);
 
-}  // namespace perfhost::ranks
+}  // namespace perfhost::timeline

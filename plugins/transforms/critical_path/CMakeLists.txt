@@ -1,0 +1,1 @@
+perfhost_add_plugin(critical_path SOURCES plugin.cpp LINK common::present common::recording)
