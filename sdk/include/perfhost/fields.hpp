@@ -65,9 +65,15 @@ consteval Type type_of() {
 
 struct Describer {
   template <class T>
-  void operator()(std::string_view name, const T& /*member*/, std::string_view help = {},
-                  std::optional<Fold> fold = {}) {
-    add(name, type_of<T>(), help, fold);
+  void operator()(std::string_view name, const T& /*member*/, std::string_view help = {}) {
+    add(name, type_of<T>(), help);
+  }
+
+  template <class T>
+  void operator()(std::string_view name, const T& member, std::string_view help,
+                  const std::optional<Fold>& fold) {
+    (*this)(name, member, help);
+    if (fold) schema.back().fold = *fold;
   }
 
   template <class T>
@@ -76,14 +82,14 @@ struct Describer {
     roles.back() = role;
   }
 
-  void add(std::string_view name, Type type, std::string_view help, std::optional<Fold> fold) {
+  void add(std::string_view name, Type type, std::string_view help) {
     const Term* term = find_term(name);
     // A column that brings its own help has its own meaning, whatever it is called.
     const Term* unreserved = term == nullptr && help.empty() ? find_unreserved_term(name) : nullptr;
     if (unreserved != nullptr && unreserved->type == type) term = unreserved;
     if (term != nullptr && help.empty()) help = term->help;
-    schema.push_back({std::string(name), type,
-                      fold.value_or(term != nullptr ? term->fold : Fold::same), std::string(help)});
+    schema.push_back(
+        {std::string(name), type, term != nullptr ? term->fold : Fold::same, std::string(help)});
     roles.push_back(term != nullptr && term == unreserved ? ColumnRole::context
                                                           : ColumnRole::unstated);
   }
