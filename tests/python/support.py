@@ -4,7 +4,6 @@ import csv
 import io
 import math
 import re
-import re
 import subprocess
 from pathlib import Path
 

@@ -106,7 +106,7 @@ std::string_view detect_isa() {
 
 void evict_line(std::byte& line) {
   static const Features has;
-  if (has.clflushopt) {
+  if (has.clflushopt) {  // NOLINT(*-branch-clone): it does not read the assembly
     asm volatile("clflushopt %0" : "+m"(line));
   } else {
     asm volatile("clflush %0" : "+m"(line));
