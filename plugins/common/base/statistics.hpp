@@ -8,6 +8,11 @@
 
 namespace perfhost {
 
+/// It is 0 of nothing.
+constexpr double share(std::size_t part, std::size_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 /// `rank` counts from 0, and must be below the number of samples. Reorders them.
 inline double nth_smallest(std::span<double> samples, std::size_t rank) {
   std::ranges::nth_element(samples, samples.begin() + static_cast<std::ptrdiff_t>(rank));

@@ -151,8 +151,8 @@ void RecordingReader::finish() {
 RecordingReader::KnownKernel RecordingReader::learn(KernelRow row) {
   source_ = row.source;
   if (earlier_sources_.contains(source_)) {
-    throw Error(fmt::format("{} comes twice; name it once, and keep its records together",
-                            printable(source_)));
+    throw ScatteredSource(fmt::format("{} comes twice; name it once, and keep its records together",
+                                      printable(source_)));
   }
   if ((row.event.empty() ? "exec" : row.event) != event_) return {};
   const ScopeParts scope = split_scope(row.scope);

@@ -92,6 +92,11 @@ bool clocks_disagree(const Recording& recording);
 Union data_loading(const Recording& recording);
 bool loads_data(const Event& event, const SpanFacts& facts);
 
+/// The records of a source are not together.
+struct ScatteredSource : Error {
+  using Error::Error;
+};
+
 /// Holds one source at a time, so memory does not grow with the number of ranks.
 class RecordingReader {
  public:
@@ -101,7 +106,7 @@ class RecordingReader {
   /// another `event` are passed over.
   RecordingReader(const Binder& binder, Receiver receive, std::string_view event = "exec");
 
-  /// Throws if the records of a source are not together.
+  /// Throws ScatteredSource.
   void consume(const Batch& batch);
   void finish();
 

@@ -112,8 +112,8 @@ Steps searched_steps(const Recording& recording, std::optional<std::int64_t> cou
     }
     calls.sequence.push_back(symbol);
   }
-  std::optional<Schedule> schedule = count != 1 ? find_schedule(calls) : std::nullopt;
-  if (count) schedule = schedule ? regroup(std::move(*schedule), *count) : deal_out(calls, *count);
+  const std::optional<Schedule> schedule =
+      count ? schedule_by_count(calls, *count).schedule : find_schedule(calls);
   if (!schedule) return {};
 
   IterationMarks iterations;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/timeline/alignment.hpp"
+
 namespace perfhost::timeline {
 namespace {
 
@@ -51,9 +53,13 @@ class Marker {
         places_(symbols.size()) {}
 
   void mark_range(std::size_t begin, std::size_t end) {
-    while ((begin = next_exact(begin, end)) < end) {
-      while (const auto next = mark_one(begin, end)) begin = *next;
-    }
+    while ((begin = next_exact(begin, end)) < end) begin = mark_chain(begin, end);
+  }
+
+  /// Marks the iterations that follow each other from `begin`, and gives the end of the last.
+  std::size_t mark_chain(std::size_t begin, std::size_t end) {
+    while (const auto next = mark_one(begin, end)) begin = *next;
+    return begin;
   }
 
   std::vector<Position> finish() {
@@ -77,18 +83,19 @@ class Marker {
 
   // Gives the end of the iteration that starts at or just after `begin`, if there is one.
   std::optional<std::size_t> mark_one(std::size_t begin, std::size_t end) {
-    const std::size_t period = pattern_.size();
-    end = std::min(end, begin + period + std::max<std::size_t>(2, period / 10));
-    std::size_t matched = 0;
-    for (std::size_t at = begin; at < end; ++at) {
-      if (symbols_[at] != pattern_[matched]) continue;
-      places_[at] = {iterations_ + 1, static_cast<std::int32_t>(++matched)};
-      if (matched < period) continue;
+    const Symbols text = symbols_.subspan(begin, end - begin);
+    if (std::ranges::mismatch(pattern_, text).in1 == pattern_.end()) {
       ++iterations_;
-      return at + 1;
+      for (std::size_t at = 0; at < pattern_.size(); ++at)
+        places_[begin + at] = {iterations_, static_cast<std::int32_t>(at + 1)};
+      return begin + pattern_.size();
     }
-    std::fill(places_.data() + begin, places_.data() + end, Position{});
-    return std::nullopt;
+    const auto positions = align(text, pattern_);
+    if (!positions) return std::nullopt;
+    ++iterations_;
+    for (const std::int32_t position : *positions)
+      places_[begin++] = position > 0 ? Position{iterations_, position} : Position{};
+    return begin;
   }
 
   Symbols symbols_;
@@ -151,6 +158,15 @@ std::vector<Position> mark_iterations(Symbols symbols, std::size_t boundary, std
   Marker marker(symbols, symbols.subspan(boundary, period));
   marker.mark_range(0, boundary);
   marker.mark_range(boundary, symbols.size());
+  return marker.finish();
+}
+
+std::vector<Position> mark_iterations(Symbols symbols, Symbols pattern,
+                                      std::span<const std::size_t> starts) {
+  Marker marker(symbols, pattern);
+  for (std::size_t done = 0; const std::size_t start : starts) {
+    if (start >= done) done = marker.mark_chain(start, symbols.size());
+  }
   return marker.finish();
 }
 

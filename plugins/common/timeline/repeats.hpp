@@ -39,8 +39,13 @@ struct Position {
   std::int32_t position = 0;  ///< 0 outside iterations
 };
 
-/// Marks each occurrence of the iteration at `boundary`. One that directly follows another may be
-/// interrupted by a few strays; the first must be exact, as set-up often holds a run of the model.
+/// Marks each occurrence of the iteration at `boundary`. One that directly follows another may have
+/// a few strays and lost lines; the first must be exact, as set-up often holds a run of the model.
 std::vector<Position> mark_iterations(Symbols symbols, std::size_t boundary, std::size_t period);
+
+/// The same for a log in which no iteration may be exact. They are looked for at `starts`, which
+/// ascend, and after each other.
+std::vector<Position> mark_iterations(Symbols symbols, Symbols pattern,
+                                      std::span<const std::size_t> starts);
 
 }  // namespace perfhost::timeline

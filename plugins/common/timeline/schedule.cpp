@@ -4,94 +4,12 @@
 
 #include <algorithm>
 #include <map>
-#include <perfhost/model/operations.hpp>
 
+#include "common/base/statistics.hpp"
 #include "common/base/text.hpp"
 
 namespace perfhost::timeline {
 namespace {
-
-// A block of ResNet-152 fills 69% of a single iteration, so this is a little above.
-constexpr double convincing_share = 0.8;
-
-double share(std::size_t part, std::size_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
-std::vector<std::int32_t> spell(const Calls& calls, const Alphabet& alphabet) {
-  std::vector<std::int32_t> symbols(calls.sequence.size());
-  std::transform(calls.sequence.begin(), calls.sequence.end(), symbols.begin(),
-                 [&](std::int32_t kernel) { return alphabet.symbol[kernel]; });
-  return symbols;
-}
-
-// With less detail, unrelated calls look alike: a sweep of GEMM sizes would be one kernel repeated.
-bool is_varied_enough(Symbols pattern, const std::vector<bool>& is_landmark, Detail detail) {
-  std::vector<std::int32_t> distinct(pattern.begin(), pattern.end());
-  std::sort(distinct.begin(), distinct.end());
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  if (detail != Detail::no_matmul_sizes) return detail == Detail::exact || distinct.size() >= 2;
-  return std::count_if(distinct.begin(), distinct.end(),
-                       [&](std::int32_t symbol) { return is_landmark[symbol]; }) >= 3;
-}
-
-std::optional<Schedule> schedule_at(const Calls& calls, const Alphabet& alphabet, Detail detail) {
-  std::vector<std::int32_t> spelled;
-  if (detail != Detail::exact) spelled = spell(calls, alphabet);
-  const Symbols symbols = detail == Detail::exact ? calls.sequence : spelled;
-  const auto run = longest_repetition(symbols);
-  if (!run) return std::nullopt;
-
-  std::vector<bool> is_landmark(calls.kernels.size());
-  for (std::size_t kernel = 0; kernel < calls.kernels.size(); ++kernel) {
-    is_landmark[alphabet.symbol[kernel]] = calls.kernels[kernel].op != model::op::reorder;
-  }
-  if (!is_varied_enough(symbols.subspan(run->begin, run->period), is_landmark, detail)) {
-    return std::nullopt;
-  }
-  Schedule schedule{
-      .places = mark_iterations(symbols, first_boundary(symbols, *run, is_landmark), run->period),
-      .period = static_cast<std::int64_t>(run->period),
-      .shapes_vary = detail != Detail::exact};
-  for (const Position& place : schedule.places) {
-    schedule.iterations = std::max<std::int64_t>(schedule.iterations, place.iteration);
-  }
-  return schedule;
-}
-
-double covered_share(const Schedule& schedule) {
-  return share(schedule.iterations * schedule.period, schedule.places.size());
-}
-
-// Set-up may be most of a log, but it then runs the same problems as the iterations do.
-bool is_convincing(const Schedule& schedule, const Calls& calls, const Alphabet& alphabet) {
-  if (covered_share(schedule) >= convincing_share) return true;
-  std::vector<bool> is_repeated(calls.kernels.size());
-  std::vector<std::size_t> uses(calls.kernels.size());
-  for (std::size_t call = 0; call < calls.sequence.size(); ++call) {
-    const std::int32_t kernel = calls.sequence[call];
-    ++uses[kernel];
-    if (schedule.places[call].position > 0) is_repeated[alphabet.problem[kernel]] = true;
-  }
-  std::size_t main = 0;
-  std::size_t familiar = 0;
-  for (std::size_t kernel = 0; kernel < uses.size(); ++kernel) {
-    if (!model::multiplies(calls.kernels[kernel].op)) continue;
-    main += uses[kernel];
-    if (is_repeated[alphabet.problem[kernel]]) familiar += uses[kernel];
-  }
-  return share(familiar, main) >= convincing_share;
-}
-
-// After other work, such as tuning. Unlike a block inside a model, it lasts to the end of the log.
-bool is_plausible(const Schedule& schedule) {
-  const auto& places = schedule.places;
-  const auto after_last = std::find_if(places.rbegin(), places.rend(),
-                                       [](const Position& place) { return place.position > 0; }) -
-                          places.rbegin();
-  return covered_share(schedule) > 0.5 && schedule.iterations >= 3 && schedule.period >= 2 &&
-         after_last < schedule.period + (std::ssize(places) / 50);
-}
 
 std::vector<std::int64_t> count_uses(Symbols symbols, std::size_t kinds) {
   std::vector<std::int64_t> uses(kinds);
@@ -112,20 +30,8 @@ std::vector<std::int32_t> spell_evenly(const Calls& calls, std::int64_t count) {
   return calls.sequence;
 }
 
-}  // namespace
-
-std::optional<Schedule> find_schedule(const Calls& calls) {
-  std::optional<Schedule> plausible;
-  for (const Detail detail : details) {
-    const Alphabet alphabet = alphabet_of(calls.kernels, detail);
-    auto schedule = schedule_at(calls, alphabet, detail);
-    if (!schedule || schedule->iterations < 2) continue;
-    if (is_convincing(*schedule, calls, alphabet)) return schedule;
-    if (detail == Detail::exact && is_plausible(*schedule)) plausible = std::move(schedule);
-  }
-  return plausible;
-}
-
+/// Joins found iterations, which may be a model's identical blocks, into at most `count`. What is
+/// left over at the start becomes set-up.
 Schedule regroup(Schedule found, std::int64_t count) {
   // The first block hides in the set-up if it ran with extra calls.
   const bool one_hidden = found.places.front().position == 0 && found.iterations % count != 0;
@@ -145,6 +51,24 @@ Schedule regroup(Schedule found, std::int64_t count) {
   found.iterations = iterations;
   found.period *= blocks;
   return found;
+}
+
+}  // namespace
+
+std::vector<std::int32_t> spell(const Calls& calls, const Alphabet& alphabet) {
+  std::vector<std::int32_t> symbols(calls.sequence.size());
+  std::ranges::transform(calls.sequence, symbols.begin(),
+                         [&](std::int32_t kernel) { return alphabet.symbol[kernel]; });
+  return symbols;
+}
+
+CountedSchedule schedule_by_count(const Calls& calls, std::int64_t count) {
+  // A first iteration with extra calls is among the set-up, and a cut last one among the strays.
+  const std::int64_t enough = count - std::max<std::int64_t>(count / 10, 1);
+  auto found = count > 1 ? find_schedule(calls, enough) : std::nullopt;
+  if (!found || found->iterations < enough) return {deal_out(calls, count), count};
+  const std::int64_t repeats = found->iterations;
+  return {regroup(std::move(*found), count), repeats};
 }
 
 Schedule follow_marks(const Calls& calls, std::span<const std::int32_t> iterations,

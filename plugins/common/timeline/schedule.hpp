@@ -18,19 +18,32 @@ struct Calls {
   std::vector<std::int32_t> sequence;  ///< indices into `kernels`
 };
 
+/// The calls as the alphabet's symbols.
+std::vector<std::int32_t> spell(const Calls& calls, const Alphabet& alphabet);
+
+/// Of the calls, that iterations must explain. A block of ResNet-152 fills 69% of a single
+/// iteration, so this is a little above.
+inline constexpr double convincing_share = 0.8;
+
 struct Schedule {
   std::vector<Position> places;  ///< one for each call
   std::int64_t iterations = 0;
   std::int64_t period = 0;
   bool shapes_vary = false;
+  bool is_cut = false;  ///< the calls end within an iteration
 };
 
-/// Nothing unless the repeats account for most of the log.
-std::optional<Schedule> find_schedule(const Calls& calls);
+/// Nothing unless the repeats account for most of the log. Where both a period and a shorter one
+/// within it could be the iteration, `min_iterations` may decide.
+std::optional<Schedule> find_schedule(const Calls& calls, std::int64_t min_iterations = 0);
 
-/// Joins found iterations, which may be a model's identical blocks, into at most `count`. What is
-/// left over at the start becomes set-up.
-Schedule regroup(Schedule found, std::int64_t count);
+struct CountedSchedule {
+  Schedule schedule;
+  std::int64_t repeats;  ///< that it was made of; a multiple of the count, if that fits
+};
+
+/// For a user who states the number of iterations.
+CountedSchedule schedule_by_count(const Calls& calls, std::int64_t count);
 
 /// For calls whose iterations the log states, each from 1 to `count` or else setup or stray. The
 /// nth call of a kernel has the same position in every iteration.

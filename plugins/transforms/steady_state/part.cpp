@@ -51,6 +51,7 @@ void Part::choose_schedule(const Options& options, const Reporter& reporter) {
     schedule_ = deal_out(calls, *stated_iterations);
   } else if (is_searchable) {
     schedule_ = find_schedule(calls).value_or(Schedule{});
+    is_searched_ = true;
   } else {
     is_table = true;  // rows that nothing describes only look like repeats
   }
@@ -92,16 +93,13 @@ void Part::settle(const Options& options, const Reporter& reporter) {
 Schedule Part::schedule_by_count(std::int64_t count, const Reporter& reporter) const {
   if (count > std::ssize(calls.sequence))
     throw timeline::too_few_calls(name, calls.sequence.size(), count);
-  auto found = count > 1 ? find_schedule(calls) : std::nullopt;
-  if (!found) return deal_out(calls, count);
-  const std::int64_t repeats = found->iterations;
-  Schedule schedule = regroup(std::move(*found), count);
+  auto [schedule, repeats] = timeline::schedule_by_count(calls, count);
   if (repeats % count != 0) {
     reporter.warn(fmt::format("{}: iterations = {} does not fit the {} found; took the last {}",
                               name, count, counted(repeats, "repeat"),
                               counted(schedule.iterations, "iteration")));
   }
-  return schedule;
+  return std::move(schedule);
 }
 
 std::optional<std::int64_t> Part::steady_iterations() const {

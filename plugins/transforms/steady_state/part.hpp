@@ -78,6 +78,9 @@ class Part {
     return place.iteration == Position::stray ? Phase::stray : Phase::warmup;
   }
 
+  /// Whether nothing but a search for repeats tells the iterations, found or not.
+  bool is_searched() const { return is_searched_; }
+  bool is_cut() const { return is_searched_ && schedule_.is_cut; }
   std::optional<std::int64_t> steady_iterations() const;
   /// Once the clock has all calls: sets the two below, and lets go of the calls' times.
   void stop_clock();
@@ -96,6 +99,7 @@ class Part {
   std::int64_t warmup_ = 0;
   bool is_numbered_ = false;
   bool follows_marks_ = false;
+  bool is_searched_ = false;
   std::optional<double> wall_ms_;
   std::optional<double> coverage_pct_;
 };

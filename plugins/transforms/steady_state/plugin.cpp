@@ -26,7 +26,7 @@ A model that is nothing but identical blocks looks like many runs of one block: 
 Where the parser knows only the number of iterations, there is no search: with 5 iterations and 10
 calls of a kernel, each iteration gets 2. In a table whose records stand for several calls each, and
 whose rows do not repeat, `position` is the row's place and nothing is dropped. Creations and notes
-take the phase and iteration of the next execution.
+take the phase and iteration of the next execution. The rows of a snapshot stay as they are.
 
 It holds its input until the end, so put it right after the parser.)"};
 
@@ -36,6 +36,7 @@ It holds its input until the end, so put it right after the parser.)"};
     std::string_view phase;
     std::optional<std::int64_t> position, iterations;
     std::optional<double> wall_ms, coverage_pct;
+    std::optional<bool> is_searched, is_cut;
 
     void declare(auto& column) {
       column("phase", phase, "setup, warmup, steady, or stray (between or after iterations)");
@@ -43,6 +44,8 @@ It holds its input until the end, so put it right after the parser.)"};
       column("iterations", iterations, "steady iterations; null on records of other phases");
       column("wall_ms", wall_ms, "wall time of a steady iteration, if the log has timestamps");
       column("coverage_pct", coverage_pct, "share of the wall time that the records fill");
+      column("is_searched", is_searched, "only a search for repeats tells the iterations");
+      column("is_cut", is_cut, "the search found that the log ends within an iteration");
     }
   };
 
@@ -61,6 +64,7 @@ It holds its input until the end, so put it right after the parser.)"};
         stage_(binder.stage()),
         identities_(binder, 0, identifying_columns(options)),
         facts_(lenient_reader<Facts>(binder, 0)),
+        stored_(lenient_reader<PerKernel>(binder, 0)),
         marks_(lenient_reader<Mark>(binder, 0)),
         spans_(binder) {
     if (options.step) pattern_.emplace(*options.step);
@@ -107,7 +111,7 @@ It holds its input until the end, so put it right after the parser.)"};
   struct Facts : timeline::KernelFacts {
     std::string source, scope, event = "exec", span_kind;
     std::int64_t calls = 1;
-    std::optional<std::int64_t> iterations;
+    std::optional<std::int64_t> iterations, snapshot_row;
     std::optional<double> coverage_pct;
 
     void declare(auto& column) {
@@ -124,6 +128,7 @@ It holds its input until the end, so put it right after the parser.)"};
       column("calls", calls);
       column("iterations", iterations);
       column("coverage_pct", coverage_pct, "the parser's own figure");
+      column("snapshot_row", snapshot_row, "set on the rows of a snapshot");
     }
   };
 
@@ -133,6 +138,7 @@ It holds its input until the end, so put it right after the parser.)"};
     bool is_exec = false;
     std::optional<std::int64_t> iterations;
     std::optional<double> coverage_pct;
+    std::optional<PerKernel> stored;  // of a snapshot's row, which has been through this stage
   };
 
   static std::vector<std::string> identifying_columns(const Options& options) {
@@ -151,10 +157,11 @@ It holds its input until the end, so put it right after the parser.)"};
     // A step or an annotation is no call, and takes the phase of the next one as a note does.
     const model::SpanKind kind =
         model::span_kind_named(facts.span_kind).value_or(model::SpanKind::op);
-    const bool is_call = facts.event == "exec" && !is_mark(kind);
+    const bool is_call = facts.event == "exec" && !is_mark(kind) && !facts.snapshot_row;
     has_mark_spans_ = has_mark_spans_ || is_mark(kind);
     kernels_.push_back({id, static_cast<std::int32_t>(part.calls.kernels.size()), is_call,
                         facts.iterations, facts.coverage_pct});
+    if (facts.snapshot_row) stored_.rows(batch).read(row, kernels_.back().stored.emplace());
     if (!kernels_.back().is_exec) return;
     part.is_table = part.is_table || facts.calls != 1;
     if (facts.iterations) part.stated_iterations = facts.iterations;
@@ -228,7 +235,11 @@ It holds its input until the end, so put it right after the parser.)"};
     static constexpr std::array<std::string_view, 4> phases{"setup", "warmup", "steady", "stray"};
     const Known& kernel = kernels_[label.identity];
     const Part& part = parts_[kernel.part];
-    PerKernel columns{.phase = phases[static_cast<std::size_t>(label.phase)]};
+    PerKernel columns = kernel.stored.value_or(PerKernel{});
+    columns.phase = phases[static_cast<std::size_t>(label.phase)];
+    if (kernel.stored) return columns;
+    columns.is_searched = part.is_searched();
+    columns.is_cut = part.is_cut();
     if (label.position > 0) columns.position = label.position;
     if (label.phase != Phase::steady) return columns;
     columns.iterations =
@@ -269,6 +280,7 @@ It holds its input until the end, so put it right after the parser.)"};
   Stage& stage_;
   profile::Identities identities_;
   Reader<Facts> facts_;
+  Reader<PerKernel> stored_;
   Reader<Mark> marks_;
   timeline::SpanReader spans_;
   std::optional<timeline::StepPattern> pattern_;
