@@ -194,6 +194,17 @@ test("a comparison opens with its verdict", async () => {
   });
 });
 
+test("a history draws its runs and names each change point", async () => {
+  const runs = [1, 1, 1, 2, 2, 2].map((ms, run) =>
+    write(`run${run}.csv`, ["name,time_ms", `fc,${ms}`]),
+  );
+  await withPage(["trend", ...runs, "--format", "html"], async (page) => {
+    assert.equal(await page.locator("canvas").getAttribute("aria-label"), "The times of 6 runs");
+    assert.match(await page.locator(".changes").innerText(), /^Run 4, \+100\.0%.*fc is slower/s);
+    assert.equal((await column(page, "source")).length, 6);
+  });
+});
+
 test("nothing is wider than the screen", async () => {
   await withPage(["report", resnet, ...machine], async (page) => {
     for (const width of [1280, 400]) {

@@ -123,6 +123,7 @@ Words flags_for(const std::string& name) {
       {"collectives", {"--sample", sample("pytorch_ddp_rank0.json.gz")}},
       {"ranks", {"--sample", sample("pytorch_ddp_rank0.json.gz")}},
       {"steps", {"--sample", sample("pytorch_training_h200.json.gz")}},
+      {"step_times", {"--sample", sample("pytorch_training_h200.json.gz")}},
       {"whatif", {"--sample", source_path("tests/cases/all_seen_wall9.log")}},
       {"critical_path", {"--sample", source_path("tests/cases/all_seen_wall9.log")}},
       {"custom_work", {"--set", "name=matmul"}},

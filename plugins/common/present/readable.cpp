@@ -92,4 +92,11 @@ std::string brief_shape(std::string_view shape) {
   return brief;
 }
 
+std::string layer_label(std::string_view op, std::string_view name, std::string_view shape) {
+  const std::string_view word = !name.empty() ? name : op == "convolution" ? "conv" : op;
+  return std::string(trim(fmt::format("{} {}", word, brief_shape(shape))));
+}
+
+std::string signed_duration(double ms) { return (ms < 0 ? "-" : "+") + duration(std::fabs(ms)); }
+
 }  // namespace perfhost::present

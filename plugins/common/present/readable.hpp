@@ -32,4 +32,10 @@ std::string readable(const Field& field, const Value& value);
 /// that equals the height, unit strides, and no dilation or padding. Other shapes stay as they are.
 std::string brief_shape(std::string_view shape);
 
+/// The log's name for a layer, or else its operation, and then its brief shape.
+std::string layer_label(std::string_view op, std::string_view name, std::string_view shape);
+
+/// "+1.20 ms"
+std::string signed_duration(double ms);
+
 }  // namespace perfhost::present

@@ -33,21 +33,23 @@ std::string xml_line(std::string_view line) {
 std::string junit_xml(const Outcome& outcome) {
   const bool failed = !outcome.faults.empty();
   std::string result = fmt::format("<system-out>{}</system-out>", xml_line(outcome.summary));
+  if (outcome.is_skipped)
+    result = fmt::format("<skipped message=\"{}\"/>", xml_line(outcome.summary));
   if (failed) {
     result = fmt::format("<failure message=\"{}\">", xml_line(outcome.summary));
     for (const std::string_view line : split(outcome.faults, '\n')) result += xml_line(line) + '\n';
     result += "</failure>";
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites tests="1" failures="{0}">
-  <testsuite name="perfhost" tests="1" failures="{0}">
+<testsuites tests="1" failures="{0}" errors="0">
+  <testsuite name="perfhost" tests="1" failures="{0}" errors="0" skipped="{3}">
     <testcase classname="perfhost" name="{1}">
       {2}
     </testcase>
   </testsuite>
 </testsuites>
 )",
-                     failed ? 1 : 0, xml_line(outcome.title), result);
+                     failed ? 1 : 0, xml_line(outcome.title), result, outcome.is_skipped ? 1 : 0);
 }
 
 }  // namespace perfhost::gate

@@ -8,7 +8,8 @@ namespace perfhost::gate {
 struct Outcome {
   std::string title;
   std::string summary;
-  std::string faults;  ///< a line for each record at fault; empty if the check passed
+  std::string faults;       ///< a line for each record at fault; empty if the check passed
+  bool is_skipped = false;  ///< nothing was checked
 };
 
 /// A suite with the one test case.

@@ -58,16 +58,20 @@ reached it or if the condition was null for all of them.)"};
     if (at_fault_ > options_.limit)
       faults_ += fmt::format("\nand {} more", at_fault_ - options_.limit);
     const std::string title = printable(options_.title.value_or(options_.where));
-    const std::string summary = fmt::format(
-        "{}: {} of {} records at fault", at_fault_ > 0 ? "failed" : "passed", at_fault_, records_);
-    if (options_.junit) stage_.output(*options_.junit) << junit_xml({title, summary, faults_});
+    const bool is_skipped = undecided_ == records_;
+    const std::string summary =
+        is_skipped
+            ? fmt::format("checked nothing: {}",
+                          records_ == 0 ? "no record reached it" : "it is null for every record")
+            : fmt::format("{}: {} of {} records at fault", at_fault_ > 0 ? "failed" : "passed",
+                          at_fault_, records_);
+    if (options_.junit)
+      stage_.output(*options_.junit) << junit_xml({title, summary, faults_, is_skipped});
 
     if (at_fault_ > 0) {
       stage_.fail_check(fmt::format("'{}' {}\n{}", title, summary, faults_));
-    } else if (undecided_ == records_) {
-      stage_.warn(
-          fmt::format("'{}' checked nothing: {}", title,
-                      records_ == 0 ? "no record reached it" : "it is null for every record"));
+    } else if (is_skipped) {
+      stage_.warn(fmt::format("'{}' {}", title, summary));
     } else {
       stage_.note(fmt::format("'{}' {}", title, summary));
     }

@@ -30,7 +30,10 @@ constexpr Kind kinds[]{
     {"overview",
      "source? library? library_version? engine? device_name? isa? threads? iterations? calls? "
      "total_ms? wall_ms? coverage_pct?"},
-    {"verdict", "op before_ms after_ms delta_ms ratio verdict remark?"},
+    {"verdict",
+     "op before_ms after_ms delta_ms ratio verdict remark? before_step_ms? after_step_ms? "
+     "step_change_pct? moved? before_source? after_source?"},
+    {"trend", "run source total_ms step_ms change_pct is_change_point cause level_ms answer?"},
 };
 
 [[noreturn]] void refuse(const std::string& message) { throw OptionError("sections", message); }

@@ -23,6 +23,7 @@ Takes its inputs apart. Each item of `sections` is `Heading = kind(input, column
 | `findings` | what to fix | read from `advisor` |
 | `overview` | what was read, assumed and skipped | read from an `aggregate` by `source` |
 | `verdict` | the totals of a comparison | read from `compare` |
+| `trend` | a history of runs, with its change points | read from `trend` |
 
 The page shows one scope at a time, and makes no request. A section keeps its `limit` heaviest rows
 (by the bars' value, `total_ms` or `delta_ms`; else the first), fewer if their text is very long, and

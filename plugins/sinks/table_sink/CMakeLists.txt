@@ -1,3 +1,3 @@
 perfhost_add_plugin(table_sink
-  SOURCES display.cpp fit.cpp plugin.cpp print.cpp totals.cpp
+  SOURCES display.cpp fit.cpp markdown.cpp plugin.cpp print.cpp totals.cpp
   LINK common::present common::base)

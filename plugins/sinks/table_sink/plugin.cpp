@@ -54,6 +54,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     std::vector<std::string> wrap{"evidence", "advice", "message"};
     std::string if_empty;
     std::optional<std::int64_t> width;
+    std::string style = "table";
     void declare(auto& option) {
       option("path", path, present::path_help);
       option("columns", columns, present::columns_help);
@@ -67,11 +68,14 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
       option("wrap", wrap, "columns of prose, printed in full under their row");
       option("if_empty", if_empty, "a sentence to print in place of a table without rows");
       option("width", width, "widest line; by default the terminal's width, or 80 without one");
+      option("style", style, "markdown gives every column in full, and then the run's warnings")
+          .choices({"table", "markdown"});
     }
   };
 
   TableSink(const Options& options, Binder& binder)
       : options_(options),
+        stage_(binder.stage()),
         out_(binder.stage().output(options.path)),
         columns_(present::choose_columns(binder, options.columns)) {
     if (options.limit < 0) throw OptionError("limit", "limit cannot be negative; 0 shows all rows");
@@ -125,6 +129,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
     for (Part& part : parts_) sheet.blocks.push_back(block_of(part));
     if (options_.hide_empty) hide_empty(sheet);
     for (const auto& [column, value] : unvaried_) sheet.columns[column].is_shown = false;
+    if (options_.style == "markdown") return print_markdown(sheet, stage_.messages(), out_);
     fit(sheet, style.width);
     print(sheet, style, out_);
   }
@@ -241,6 +246,7 @@ as it does in `aggregate`. Rows beyond `limit` become one row, and count in the 
   }
 
   Options options_;
+  Stage& stage_;
   Output& out_;
   std::vector<present::Chosen> columns_;
   std::map<std::size_t, std::string> unvaried_;  // of the columns of hide_same, with their value

@@ -66,4 +66,7 @@ struct Style {
 
 void print(const Sheet& sheet, const Style& style, Output& out);
 
+/// As GitHub renders it, with no text of a log taken for markup. It needs no fit().
+void print_markdown(const Sheet& sheet, const std::vector<Message>& messages, Output& out);
+
 }  // namespace perfhost::table

@@ -1,3 +1,3 @@
 perfhost_add_plugin(compare
-  SOURCES comparison.cpp matching.cpp measure.cpp plugin.cpp
-  LINK fmt::fmt common::present common::profile)
+  SOURCES answer.cpp judgement.cpp largest.cpp pairing.cpp plugin.cpp rows.cpp settings.cpp
+  LINK common::present common::comparison)

@@ -1,4 +1,4 @@
-#include "matching.hpp"
+#include "common/query/comparison/matching.hpp"
 
 #include <fmt/core.h>
 
@@ -7,42 +7,33 @@
 #include <perfhost/model/operations.hpp>
 #include <unordered_map>
 
-namespace perfhost::compare {
-namespace {
+#include "common/base/interner.hpp"
 
-using profile::Layer;
-using profile::Part;
+namespace perfhost::comparison {
+namespace {
 
 // Pairs items of two lists in rounds, each with a looser key than the last.
 class Pairing {
  public:
-  Pairing(const std::vector<Part>& before, const std::vector<Part>& after)
+  Pairing(const std::vector<Layers>& before, const std::vector<Layers>& after)
       : after_(after), is_taken_(after.size()) {
-    for (const Part& item : before) matches_.push_back({item, {}});
+    for (const Layers& item : before) matches_.push_back({item, {}});
   }
 
   // Free items whose first layers have equal keys pair up in order.
   void pair_by(const KeyOf& key_of) {
     std::unordered_map<std::string, std::vector<std::size_t>> waiting;
     for (std::size_t i = after_.size(); i-- > 0;) {
-      if (!is_taken_[i]) waiting[key_of(*after_[i].front(), 1)].push_back(i);
+      if (!is_taken_[i]) waiting[key_of(*after_[i].front())].push_back(i);
     }
-    for (std::size_t i = 0; i < matches_.size(); ++i) {
-      if (!matches_[i].after.empty()) continue;
-      std::vector<std::size_t>& queue = waiting[key_of(*matches_[i].before.front(), 0)];
+    for (Match& match : matches_) {
+      if (!match.after.empty()) continue;
+      std::vector<std::size_t>& queue = waiting[key_of(*match.before.front())];
       if (queue.empty()) continue;
-      pair(i, queue.back());
+      match.after = after_[queue.back()];
+      is_taken_[queue.back()] = true;
       queue.pop_back();
     }
-  }
-
-  void pair(std::size_t before, std::size_t after) {
-    matches_[before].after = after_[after];
-    is_taken_[after] = true;
-  }
-
-  bool has_pair() const {
-    return std::find(is_taken_.begin(), is_taken_.end(), true) != is_taken_.end();
   }
 
   std::vector<Match> finish() {
@@ -53,29 +44,10 @@ class Pairing {
   }
 
  private:
-  const std::vector<Part>& after_;
+  const std::vector<Layers>& after_;
   std::vector<bool> is_taken_;
   std::vector<Match> matches_;
 };
-
-void pair_most_alike(Pairing& pairing, const std::vector<Part>& before,
-                     const std::vector<Part>& after) {
-  constexpr std::size_t max_tried = 16;
-  std::optional<std::pair<std::size_t, std::size_t>> best;
-  std::ptrdiff_t best_overlap = -1;
-  for (std::size_t i = 0; i < std::min(before.size(), max_tried); ++i) {
-    for (std::size_t j = 0; j < std::min(after.size(), max_tried); ++j) {
-      if (before[i].front()->event != after[j].front()->event) continue;
-      const Match parts{before[i], after[j]};
-      const auto layers = match_layers(parts, default_key(parts));
-      const auto shared = std::count_if(layers.begin(), layers.end(), std::mem_fn(&Match::is_pair));
-      if (shared <= best_overlap) continue;
-      best_overlap = shared;
-      best = {i, j};
-    }
-  }
-  if (best) pairing.pair(best->first, best->second);
-}
 
 // Where one side has summed up the layers of a key, the other side's must be summed up too.
 struct KeyUse {
@@ -87,16 +59,18 @@ struct KeyUse {
   }
 };
 
-std::vector<Part> items_of(const Part& layers, std::size_t side, const KeyOf& key_of,
-                           const std::unordered_map<std::string, KeyUse>& uses, Part& reorders) {
-  std::vector<Part> items;
+/// With `reorders`, those go there instead.
+std::vector<Layers> items_of(const Layers& layers, const KeyOf& key_of,
+                             const std::unordered_map<std::string, KeyUse>& uses,
+                             Layers* reorders) {
+  std::vector<Layers> items;
   std::unordered_map<std::string, std::size_t> pools;
   for (const Layer* layer : layers) {
-    if (layer->op == model::op::reorder) {
-      reorders.push_back(layer);
+    if (reorders != nullptr && layer->op == model::op::reorder) {
+      reorders->push_back(layer);
       continue;
     }
-    const std::string key = key_of(*layer, side);
+    const std::string key = key_of(*layer);
     const std::size_t item = uses.at(key).needs_pooling()
                                  ? pools.try_emplace(key, items.size()).first->second
                                  : items.size();
@@ -108,22 +82,13 @@ std::vector<Part> items_of(const Part& layers, std::size_t side, const KeyOf& ke
 
 }  // namespace
 
-std::vector<Match> match_parts(const std::vector<Part>& before, const std::vector<Part>& after) {
-  Pairing pairing(before, after);
-  pairing.pair_by([](const Layer& layer, std::size_t /*side*/) {
-    const std::string file = layer.source.substr(layer.source.rfind('/') + 1);
-    return fmt::format("{}\n{}\n{}", layer.scope, layer.event, file);
-  });
-  pairing.pair_by(
-      [](const Layer& layer, std::size_t /*side*/) { return layer.scope + '\n' + layer.event; });
-  if (!pairing.has_pair()) pair_most_alike(pairing, before, after);
-  return pairing.finish();
-}
+bool Match::is_reorder() const { return either().op == model::op::reorder; }
 
-KeyOf default_key(const Match& parts) {
+KeyOf key_for(const Match& parts) {
+  if (!parts.either().key.empty()) return &Layer::key;
   const bool across_libraries =
       parts.is_pair() && parts.before.front()->library != parts.after.front()->library;
-  return [across_libraries](const Layer& layer, std::size_t /*side*/) {
+  return [across_libraries](const Layer& layer) {
     const std::string direction = layer.direction.empty() ? "forward" : layer.direction;
     const bool is_product = layer.op == model::op::matmul || layer.op == model::op::inner_product;
     if (across_libraries && is_product && layer.m && layer.n && layer.k) {
@@ -136,28 +101,49 @@ KeyOf default_key(const Match& parts) {
   };
 }
 
-std::vector<Match> match_layers(const Match& parts, const KeyOf& key_of) {
+std::vector<Match> match_layers(const Match& parts, Reorders treatment) {
+  const KeyOf key_of = key_for(parts);
   std::unordered_map<std::string, KeyUse> uses;
   for (const std::size_t side : {0, 1}) {
     for (const Layer* layer : side == 0 ? parts.before : parts.after) {
-      KeyUse& use = uses[key_of(*layer, side)];
+      KeyUse& use = uses[key_of(*layer)];
       ++use.layers[side];
       use.is_summed = use.is_summed || layer->calls_per_iteration() > 1;
     }
   }
   Match reorders;
-  const std::vector<Part> before = items_of(parts.before, 0, key_of, uses, reorders.before);
-  const std::vector<Part> after = items_of(parts.after, 1, key_of, uses, reorders.after);
+  const bool as_one = treatment == Reorders::as_one;
+  const std::vector<Layers> before =
+      items_of(parts.before, key_of, uses, as_one ? &reorders.before : nullptr);
+  const std::vector<Layers> after =
+      items_of(parts.after, key_of, uses, as_one ? &reorders.after : nullptr);
 
-  // Order decides only among layers that neither a name nor the log's own problem tells apart.
+  // Order decides only among layers that no module, name or problem of the log's own tells apart.
+  const auto close_key = [&](const Layer& layer) {
+    return key_of(layer) + '\n' + (layer.problem.empty() ? layer.name : layer.problem);
+  };
   Pairing pairing(before, after);
-  pairing.pair_by([&](const Layer& layer, std::size_t side) {
-    return key_of(layer, side) + '\n' + (layer.problem.empty() ? layer.name : layer.problem);
-  });
+  pairing.pair_by([&](const Layer& layer) { return close_key(layer) + '\n' + layer.module; });
+  pairing.pair_by(close_key);
   pairing.pair_by(key_of);
   std::vector<Match> matches = pairing.finish();
   if (!reorders.before.empty() || !reorders.after.empty()) matches.push_back(std::move(reorders));
   return matches;
 }
 
-}  // namespace perfhost::compare
+std::vector<Match> match_keys(const Match& parts, const KeyOf& key_of) {
+  Interner<Match> matches;
+  for (const auto side : {&Match::before, &Match::after}) {
+    for (const Layer* layer : parts.*side)
+      (matches[matches.intern(key_of(*layer), [] { return Match(); })].*side).push_back(layer);
+  }
+  return {matches.begin(), matches.end()};
+}
+
+std::vector<Match> match_kernels(const Match& parts) {
+  return match_keys(parts, [key_of = key_for(parts)](const Layer& layer) {
+    return layer.op == model::op::reorder ? std::string() : key_of(layer);
+  });
+}
+
+}  // namespace perfhost::comparison

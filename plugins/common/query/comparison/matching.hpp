@@ -1,35 +1,41 @@
-// Decides what in one run corresponds to what in the other.
+// Decides which layers of one run correspond to which of the other.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "common/query/profile/profile.hpp"
+#include "common/query/comparison/runs.hpp"
 
-namespace perfhost::compare {
+namespace perfhost::comparison {
 
 /// Layers that are compared as one. One of the sides may be empty.
 struct Match {
-  profile::Part before;
-  profile::Part after;
+  Layers before;
+  Layers after;
 
   bool is_pair() const { return !before.empty() && !after.empty(); }
-  const profile::Layer& either() const { return *(after.empty() ? before : after).front(); }
+  const Layer& either() const { return *(after.empty() ? before : after).front(); }
+  bool is_reorder() const;
 };
 
-/// Pairs sources and scopes by name; if no name is shared, the two with most layers in common.
-std::vector<Match> match_parts(const std::vector<profile::Part>& before,
-                               const std::vector<profile::Part>& after);
+/// Layers match only if their keys are equal.
+using KeyOf = std::function<std::string(const Layer&)>;
 
-/// Layers match only if their keys are equal. `side` is 0 for before and 1 for after.
-using KeyOf = std::function<std::string(const profile::Layer&, std::size_t side)>;
+/// The user's, if layers have one. Else operation, direction and shape, or the name where there is
+/// no shape. Between libraries, a matrix product is known by its sizes alone.
+KeyOf key_for(const Match& parts);
 
-/// Operation, direction and shape, or the name where there is no shape. Between libraries, a matrix
-/// product is known by its sizes alone.
-KeyOf default_key(const Match& parts);
+enum class Reorders : bool { as_one, apart };
 
-/// In the order of the first run, then what the second added. Reorders come last, as one match.
-std::vector<Match> match_layers(const Match& parts, const KeyOf& key_of);
+/// In the order of the first run, then what the second added. As one match, reorders come last.
+std::vector<Match> match_layers(const Match& parts, Reorders reorders = Reorders::as_one);
 
-}  // namespace perfhost::compare
+/// The same order, but all layers of one key make one match.
+std::vector<Match> match_keys(const Match& parts, const KeyOf& key_of);
+
+/// By key_for(), with all reorders as one.
+std::vector<Match> match_kernels(const Match& parts);
+
+}  // namespace perfhost::comparison

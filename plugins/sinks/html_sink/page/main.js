@@ -9,6 +9,7 @@ import { Page } from "./report.js";
 import { drawRoofline } from "./roofline.js";
 import { drawTable } from "./table.js";
 import { drawTimeline } from "./timeline.js";
+import { drawTrend } from "./trend.js";
 
 /**
  * @import { Child } from "./dom.js"
@@ -23,6 +24,7 @@ const painters = {
   roofline: drawRoofline,
   table: drawTable,
   timeline: drawTimeline,
+  trend: drawTrend,
   verdict: drawVerdict,
 };
 

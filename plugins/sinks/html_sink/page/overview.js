@@ -48,8 +48,8 @@ function timeTiles({ rows, all }) {
   return [whole, tile("One iteration", each, over), tile("Coverage", share, of)];
 }
 
-/** All that the run told its user. @param {Page} page */
-function messageList({ messages }) {
+/** All that the run told its user. @param {Pick<Page, "messages">} page */
+export function messageList({ messages }) {
   const items = messages.map(({ text, isWarning }) =>
     element("li", isWarning ? "warning" : "", isWarning && element("b", "", "Warning: "), text),
   );
@@ -78,17 +78,30 @@ export function drawOverview(view, page) {
   ];
 }
 
+/** @param {string} label @param {Row} row @param {string} prefix of its columns */
+function changeTile(label, row, prefix) {
+  const [before, after] = [row[`before_${prefix}ms`], row[`after_${prefix}ms`]];
+  const time = (/** @type {number | null} */ ms) => readable("time_ms", ms) || "unknown";
+  const percent = prefix ? row.step_change_pct : row.ratio && (row.ratio - 1) * 100;
+  const moved = prefix && row.moved ? `; ${row.moved} moved most` : "";
+  const change = readable("change_pct", percent) || "unknown";
+  return tile(label, change, `${time(before)} → ${time(after)}${moved}`);
+}
+
 /** @param {View} view @param {Page} page */
 export function drawVerdict({ rows }, page) {
-  const verdicts = rows.map((row) => {
-    const change = row.ratio ? readable("change_pct", (row.ratio - 1) * 100) : "";
+  const verdicts = rows.flatMap((row) => {
     const tiles = [
       tile("Verdict", row.verdict ?? "unknown", row.remark ?? ""),
-      tile("Before", readable("before_ms", row.before_ms) || "unknown", ""),
-      tile("After", readable("after_ms", row.after_ms) || "unknown", ""),
-      tile("Change", readable("delta_ms", row.delta_ms) || "unknown", change),
+      typeof row.after_step_ms === "number" && changeTile("Best step", row, "step_"),
+      changeTile("Kernels of an iteration, by minima", row, ""),
     ];
-    return element("dl", "tiles", ...tiles);
+    const files = [row.before_source, row.after_source].map((name) => name ?? "nothing");
+    const hasFiles = Boolean(row.before_source ?? row.after_source);
+    return [
+      hasFiles && element("p", "source", breakable(files.join(" → "))),
+      element("dl", "tiles", ...tiles),
+    ];
   });
   const shown = rows.length > 0 ? verdicts : [remark("The runs have no total to compare.")];
   return [...shown, messageList(page)];

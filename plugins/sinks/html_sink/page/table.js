@@ -94,7 +94,8 @@ class SortedTable {
       const brief = text.length > longestText ? `${text.slice(0, longestText)}…` : text;
       node.append(text.length <= shortText ? element("span", "unbroken", text) : breakable(brief));
     }
-    if (name.endsWith("_pct")) node.style.setProperty("--share", `${Math.min(row[name], 100)}%`);
+    if (name.endsWith("_pct") && !name.includes("change"))
+      node.style.setProperty("--share", `${Math.min(row[name], 100)}%`);
     return node;
   }
 

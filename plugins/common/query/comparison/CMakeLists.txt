@@ -1,0 +1,3 @@
+perfhost_add_common(comparison
+  SOURCES basis.cpp change.cpp matching.cpp measure.cpp pooling.cpp runs.cpp
+  LINK common::profile common::base)

@@ -1,0 +1,2 @@
+find_package(simdjson REQUIRED)
+perfhost_add_plugin(snapshot_parser SOURCES plugin.cpp LINK common::timeline simdjson::simdjson)
