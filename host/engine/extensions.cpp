@@ -26,13 +26,20 @@ constexpr perfhost_file_input file_input_functions{
     [](const perfhost_host* host) {
       return call_hook<perfhost_status>(host, "take_files", PERFHOST_FAILED, &Port::on_take_files,
                                         [](const auto& hook) {
-                                          hook();
+                                          hook(std::nullopt);
                                           return PERFHOST_OK;
                                         });
     },
     [](const perfhost_host* host, std::int32_t input) {
       return call_hook<const char*>(host, "path", nullptr, &Port::on_input_path,
                                     [&](const auto& hook) { return hook(input); });
+    },
+    [](const perfhost_host* host, std::int32_t input) {
+      return call_hook<perfhost_status>(host, "take_file", PERFHOST_FAILED, &Port::on_take_files,
+                                        [&](const auto& hook) {
+                                          hook(input);
+                                          return PERFHOST_OK;
+                                        });
     }};
 
 constexpr perfhost_side_file side_file_functions{

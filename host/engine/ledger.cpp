@@ -17,6 +17,10 @@ void Ledger::enter(const Parsed& parsed, std::int64_t line_base) {
   for (const PluginReport& report : reports) {
     const Place place{name,
                       static_cast<std::size_t>(report.line > 0 ? report.line + line_base : 0)};
+    if (report.severity == Severity::note && report.topic == PERFHOST_TOPIC_PASSED_OVER) {
+      passed_over_ = fmt::format("{} {}", name, report.message);
+      continue;
+    }
     if (report.severity != Severity::malformed) {
       context_.diagnostics.tell(
           report.severity, fmt::format("{}: {}", place.text(), report.message), parser().name,
@@ -65,6 +69,8 @@ void Ledger::close(bool lacks_last_newline, bool lacks_start) {
     throw InputFailure(fmt::format("{}: no line holds {}, the text of start_after", name,
                                    node_.stage.start_after->shown()));
   }
+  if (account_.records > 0) passed_over_.reset();
+  if (passed_over_) return;
   if (account_.records == 0) throw NothingToRead(explain_no_records());
   if (lacks_last_newline) {
     context_.diagnostics.tell(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "engine/parser_worker.hpp"
@@ -22,6 +23,9 @@ class Ledger {
   /// After the last chunk. Throws an InputFailure, or NothingToRead, that names the input.
   void close(bool lacks_last_newline, bool lacks_start);
 
+  /// After close(): why the input rightly gave no record, if the parser said so.
+  const std::optional<std::string>& passed_over() const { return passed_over_; }
+
  private:
   const Plugin& parser() const { return node_.instances[reading_.parser].plugin; }
   void look_for_other_formats(std::string_view text);
@@ -31,6 +35,7 @@ class Ledger {
   const Reading& reading_;
   const PlanContext& context_;
   Account account_;
+  std::optional<std::string> passed_over_;
   std::size_t foreign_bytes_ = 0;
 };
 

@@ -76,7 +76,7 @@ class Port {
   std::function<OutputFile&(const std::string& path)> on_open;
   std::function<void()> on_reader_gone;
   Diagnostics* diagnostics = nullptr;
-  std::function<void()> on_take_files;
+  std::function<void(std::optional<std::int32_t> input)> on_take_files;  ///< without one, all
   std::function<const char*(std::int32_t input)> on_input_path;
   std::function<const char*(const std::string& option)> on_file_named_by;
   std::function<const char*(std::int32_t input, const std::string& name)> on_file_beside;

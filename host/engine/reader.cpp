@@ -48,7 +48,12 @@ class StageReader {
       queue.work(thread);
     });
     queue.rethrow_failure();
-    if (account_.records == 0) throw NothingToRead(join(left_out_, "\n"));
+    if (account_.records == 0) {
+      left_out_.insert(left_out_.end(), passed_over_.begin(), passed_over_.end());
+      throw NothingToRead(join(left_out_, "\n"));
+    }
+    for (const std::string& reason : passed_over_)
+      context_.diagnostics.tell(Severity::note, reason);
     for (const std::string& fault : left_out_) {
       context_.diagnostics.tell(Severity::warning,
                                 fmt::format("{}; the run goes on without it", fault));
@@ -63,7 +68,7 @@ class StageReader {
         : reading(of), instance(node.instances[of.parser]), ledger(node, of, context) {}
 
     bool is_parallel() const { return instance.plugin.has_flag(PERFHOST_PARALLEL); }
-    bool takes_file() const { return !instance.files.empty(); }
+    bool takes_file() const { return instance.takes_file(reading.index); }
     bool reads_lines() const {
       return !takes_file() && !instance.plugin.has_flag(PERFHOST_RAW_BYTES);
     }
@@ -286,6 +291,7 @@ class StageReader {
     }
     input.ledger.close(input.reads_lines() && input.is_in_line,
                        input.dropped_lines == IntakeRules::all_lines);
+    if (const auto& reason = input.ledger.passed_over()) passed_over_.push_back(*reason);
   }
 
   static constexpr const char* go_on_hint = "; --keep-going reads the other inputs";
@@ -309,6 +315,7 @@ class StageReader {
   // For `commit`:
   Account account_;
   Names left_out_;
+  Names passed_over_;
   std::int64_t done_bytes_ = 0;
 };
 

@@ -85,7 +85,15 @@ class Binding : BindRequest {
     if (!is_parser()) return;
     port.on_file_beside = std::bind_front(&Binding::file_beside, this);
     if (instance.plugin.has_flag(PERFHOST_PARALLEL)) return;
-    port.on_take_files = [this] { instance.files = sources; };
+    port.on_take_files = [this](std::optional<std::int32_t> input) {
+      instance.port.allow(!input || (*input >= 0 && *input < std::ssize(sources)), "take_file");
+      instance.files.resize(sources.size());
+      if (input) {
+        instance.files[*input] = sources[*input];
+      } else {
+        instance.files = sources;
+      }
+    };
     port.on_input_path = std::bind_front(&Instance::input_path, &instance);
   }
 

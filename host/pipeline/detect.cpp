@@ -92,8 +92,10 @@ const Plugin& detect_parser(Source& source, Catalog& catalog) {
                     limits::line_bytes >> 20U));
   }
   if (best.parsers.empty()) {
-    throw NothingToRead(fmt::format("{}; no parser knows its format (`perfhost list` shows them)",
-                                    characterise(start)));
+    throw NothingToRead(
+        fmt::format("{}; no parser knows its format (`perfhost list` shows them); the nearest way "
+                    "in is a CSV table with the headings name and time_ms",
+                    characterise(start)));
   }
   if (best.parsers.size() > 1) {
     throw InputFailure(

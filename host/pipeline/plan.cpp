@@ -78,7 +78,7 @@ Instance::~Instance() {
 }
 
 const char* Instance::input_path(std::int32_t input) const {
-  port.allow(input >= 0 && input < std::ssize(files), "path");
+  port.allow(takes_file(input), "path");
   try {
     return files[input]->as_file().c_str();
   } catch (const InputFailure& fault) {

@@ -25,13 +25,16 @@ class Instance {
   ~Instance();
 
   /// For perfhost_file_input.path. Throws a Failure.
+  bool takes_file(std::int32_t input) const {
+    return input >= 0 && input < std::ssize(files) && files[input] != nullptr;
+  }
   const char* input_path(std::int32_t input) const;
 
   const Plugin& plugin;
   const std::string title;
   Port port;
   void* self = nullptr;
-  Sources files;                  ///< a parser's inputs, if it takes them as files
+  Sources files;                  ///< by a parser's inputs: those that it takes as files, or null
   Schema columns;                 ///< those it added
   std::vector<ColumnRole> roles;  ///< of those
   std::vector<bool> wanted;       ///< of those

@@ -168,6 +168,22 @@ class Bench:
         measured = f"{our_peak:.0f} MB resident against {their_peak:.0f} MB"
         row(work, measured, "a tenth", our_peak <= their_peak / 10)
 
+    def nsys(self) -> None:
+        export, work = self.inputs.nsys_export(), "`summary --by name`, Nsight export"
+        query = """SELECT count(*), sum(calls), sum(ns) / 1e6 FROM (SELECT count(*) AS calls,
+            sum(end - start) AS ns FROM CUPTI_ACTIVITY_KIND_KERNEL GROUP BY demangledName)"""
+        command: list[str | Path] = ["sqlite3", "-readonly", export, query]
+
+        def answer() -> Answer:
+            numbers = map(float, output_of(command).split("|"))
+            return dict(zip(["groups", "calls", "total_ms"], numbers, strict=True))
+
+        ours = self.perfhost("summary", export, "--by", "name")
+        times = race([ours, program("`sqlite3`", command, answer)], self.rounds)
+        within(work, times, "`sqlite3`", 2)
+        peak = peak_megabytes("measured " + self.script("summary", export, "--by", "name"))
+        row(work, f"{peak:.0f} MB resident", "under 200 MB", peak < 200)
+
     def files(self) -> None:
         folder, whole = self.inputs.small_logs(2000)
         times = race(
@@ -198,7 +214,7 @@ class Bench:
 
 
 WORKS = ["summary", "roofline", "vendor", "kernels", "different", "csv", "discard", "report"]
-WORKS += ["archives", "trace", "files", "start", "threads", "memory"]
+WORKS += ["archives", "trace", "nsys", "files", "start", "threads", "memory"]
 
 
 def main() -> None:

@@ -4,8 +4,10 @@ import gzip
 import itertools
 import random
 import re
+import sqlite3
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -134,3 +136,25 @@ class Inputs:
                 yield ("," if turn else "") + "".join(parts)
 
         return self.grown("trace.json", text[:start], repeats(), self.size // 2, "]}\n")
+
+    def nsys_export(self) -> Path:
+        """Five kernels for each kB of the size, of 200 names, each with its launch and in a range."""
+        count = self.size // 200
+        script = (ROOT / "tests/cases/nsys_training.sql").read_text().partition("CREATE TEMP")[0]
+        script = script.replace("page_size = 512", "journal_mode = OFF")
+        script += f"""
+            CREATE TEMP VIEW calls AS WITH RECURSIVE up(n) AS
+              (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < {count})
+              SELECT n, n * 10000 AS t FROM up;
+            INSERT INTO StringIds SELECT 99 + n, 'void kernel_' || n || '()' FROM calls LIMIT 200;
+            INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT t + 2000, t + 3000 + n * 7919 % 5000,
+              0, 7, n, 7 << 24, 100 + n % 200, 64, 1, 1, 128, 1, 1 FROM calls;
+            INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT t, t + 1000, 7 << 24, n, 2 FROM calls;
+            INSERT INTO NVTX_EVENTS SELECT t, t + 2000000, 59, 7 << 24, 'layer', NULL
+              FROM calls WHERE n % 200 = 0;"""
+
+        def fill(path: Path) -> None:
+            with closing(sqlite3.connect(path)) as database:
+                database.executescript(script)
+
+        return self.made("export.sqlite", fill)

@@ -1,7 +1,12 @@
 // Feeds bytes to the parser plugin that FUZZ_PLUGIN names, through the ABI and the host's checks.
+// What follows a form feed in a text is the file beside the input, and its companion.
 // Besides crashes, it finds invalid batches and records that depend on the chunking.
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "engine/parser_worker.hpp"
 
@@ -16,9 +21,20 @@ const std::string no_data;
   std::abort();
 }
 
+/// The bytes as a file, which lasts until the next call.
+SourcePtr as_source(std::string_view bytes) {
+  static const std::string path =
+      std::filesystem::temp_directory_path() / ("perfhost-fuzzed-" + std::to_string(getpid()));
+  [[maybe_unused]] static const int registered = std::atexit([] { std::remove(path.c_str()); });
+  std::ofstream(path, std::ios::binary) << bytes;
+  return std::make_shared<Source>(path, true);
+}
+
 struct Subject {
   Instance instance;
   std::string_view bytes;
+  std::string_view beside;
+  SourcePtr side_file = {};
 
   static Subject& of(const perfhost_binder* binder) {
     return *static_cast<Subject*>(binder->context);
@@ -29,7 +45,12 @@ struct Subject {
         sizeof binder,
         this,
         instance.port.abi(),
-        [](const perfhost_binder*, const char*) -> const perfhost_value* { return nullptr; },
+        [](const perfhost_binder* self, const char* option) -> const perfhost_value* {
+          static constexpr const char* name[]{"companion", nullptr};
+          static constexpr perfhost_value companion{sizeof companion, 0, 0, name, ""};
+          return !of(self).beside.empty() && std::string_view(option) == name[0] ? &companion
+                                                                                 : nullptr;
+        },
         [](const perfhost_binder*) { return 1; },
         [](const perfhost_binder*, std::int32_t) { return "input"; },
         [](const perfhost_binder* self, std::int32_t, std::size_t size) {
@@ -45,6 +66,16 @@ struct Subject {
           return static_cast<std::int32_t>(columns.size() - 1);
         },
         nullptr};
+    instance.port.on_file_beside = [this](std::int32_t, const std::string&) -> const char* {
+      return beside.empty() || side_file ? nullptr
+                                         : (side_file = as_source(beside))->path().c_str();
+    };
+    instance.port.on_file_named_by = [this](const std::string&) {
+      return (side_file = as_source(beside))->path().c_str();
+    };
+    instance.port.on_take_files = [this](std::optional<std::int32_t>) {
+      instance.files = {as_source(bytes)};
+    };
     instance.port.call(
         [&] { return (instance.self = instance.plugin.abi->bind(&binder)) != nullptr; });
     instance.wanted.assign(instance.columns.size(), true);
@@ -63,6 +94,11 @@ struct Subject {
       }
     };
     std::optional<ParserWorker> worker;
+    if (instance.takes_file(0)) {
+      worker.emplace(instance, no_data).parse({}, {}, 1, 0);
+      worker->finish(keep);
+      return values;
+    }
     std::string state;
     std::int64_t line = 1;
     for (const std::string_view part : {bytes.substr(0, border), bytes.substr(border)}) {
@@ -96,11 +132,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   plugin().score(bytes);
   try {
-    Subject subject{{plugin(), "fuzzed", no_data}, bytes};
+    const Halves files = is_binary(cut(bytes, '\f').before) ? Halves{bytes, {}} : cut(bytes, '\f');
+    Subject subject{{plugin(), "fuzzed", no_data}, files.before, files.after};
     subject.bind();
+    const std::size_t middle = files.before.size() / 2;
     const bool takes_lines = !plugin().has_flag(PERFHOST_RAW_BYTES);
-    const std::size_t border = takes_lines ? bytes.find('\n', size / 2) + 1 : size / 2;
-    if (subject.read(0) != subject.read(border)) found("the records depend on the chunking");
+    const std::size_t border = takes_lines ? files.before.find('\n', middle) + 1 : middle;
+    if (subject.instance.takes_file(0)) {
+      subject.read(0);
+    } else if (subject.read(0) != subject.read(border))
+      found("the records depend on the chunking");
   } catch (const Failure& refusal) {
     // A refusal is fine; the standard library's own messages mean that a check is missing.
     for (const char* sign : {": the plugin ", "basic_string", "vector::", "optional", "variant",

@@ -23,8 +23,11 @@ std::string stem_of(std::string_view name) { return std::string(cut(name, '.').b
 
 /// Nothing is left to a probe of this machine.
 std::string_view device_flags(std::string_view name) {
-  if (contains(name, "h200")) return "--device h200";
-  for (const char* library : {"blas", "miopen", "tensile"}) {
+  if (name.ends_with("_synthetic.xplane.pb")) return "";
+  for (const char* maker : {"h200", "nsys", "ncu", "trtexec", "cublas", "nccl", "vulkan"}) {
+    if (contains(name, maker)) return "--device h200";
+  }
+  for (const char* library : {"blas", "miopen", "tensile", "rocprof", "tunableop"}) {
     if (contains(name, library)) return "--device mi300x";
   }
   return "--device zen3 --cores 1 --frequency 3.119 --bandwidth 28";

@@ -162,7 +162,7 @@ class TestOnOneCluster:
         ("pipeline", "parameters", "message"),
         [
             ("layers", {}, "'steady_state' cannot be spread"),
-            ("compare", {"before": RESNET, "after": RESNET}, "'compare' cannot be spread"),
+            ("compare", {"before": RESNET, "after": RESNET}, "cannot be spread.*several stages"),
             ("roofline", {"device": "zen99"}, "zen99"),
         ],
     )

@@ -45,4 +45,16 @@ std::optional<double> read_printed_real(std::string_view text) {
   return contains(text, ",") ? read_real(text, ',') : to_double(text);
 }
 
+std::optional<double> read_localised(std::string_view text, Whole whole) {
+  const std::size_t last = text.find_last_of(".,");
+  if (last == std::string_view::npos) return read_real(text, '.');
+  const char mark = text[last];
+  const char other = mark == '.' ? ',' : '.';
+  const bool is_alone = text.find_first_of(".,") == last;
+  const bool groups = is_alone ? whole == Whole::yes && text.size() - last == 4 &&
+                                     !plain_spelling(text, other).empty()
+                               : text.find(mark) != last;
+  return groups ? to_double(plain_spelling(text, other)) : read_real(text, mark);
+}
+
 }  // namespace perfhost

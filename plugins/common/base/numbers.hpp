@@ -19,4 +19,11 @@ std::optional<std::int64_t> read_integer(std::string_view text, char decimal);
 /// For what a program printed, in which a comma can only be the decimal mark.
 std::optional<double> read_printed_real(std::string_view text);
 
+/// Whether a number is printed without a fraction.
+enum class Whole : bool { no, yes };
+
+/// For what a program printed in a locale that it does not name. Only `1,234` and `1.234` are then
+/// in doubt: they are thousands in a whole number, and else have a fraction.
+std::optional<double> read_localised(std::string_view text, Whole whole);
+
 }  // namespace perfhost

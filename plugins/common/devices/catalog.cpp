@@ -4,7 +4,9 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
+#include <functional>
 #include <perfhost/error.hpp>
 #include <perfhost/text.hpp>
 #include <range/v3/view/transform.hpp>
@@ -71,6 +73,11 @@ std::vector<Device> Catalog::match(const LoggedDevice& logged) const {
   });
   if (best == 0 || devices.size() > 1)
     std::erase_if(devices, [&](const Device& device) { return !has_sizes_of(device, logged); });
+  const auto has_its_clock = [&](const Device& device) {
+    return std::fabs(device.frequency_ghz.value_or(0) - logged.clock_ghz.value_or(-1)) < 0.01;
+  };
+  if (std::ranges::any_of(devices, has_its_clock))
+    std::erase_if(devices, std::not_fn(has_its_clock));
   return devices;
 }
 

@@ -31,6 +31,7 @@ struct LoggedDevice {
   std::string capability = {};
   std::optional<std::int64_t> cores = {};
   std::optional<std::int64_t> memory_bytes = {};
+  std::optional<double> clock_ghz = {};  ///< its highest
 
   auto operator<=>(const LoggedDevice&) const = default;
 

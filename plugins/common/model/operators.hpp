@@ -6,7 +6,7 @@
 
 namespace perfhost::model {
 
-enum class Framework { tflite, pytorch, onnxruntime, openvino };
+enum class Framework { tflite, pytorch, onnxruntime, openvino, tensorflow, xla, ggml };
 
 /// The `op` column for a framework's own word: oneDNN's name for the kind where it has one, else
 /// the word in snake case. A backward operator has the kind of its forward one.

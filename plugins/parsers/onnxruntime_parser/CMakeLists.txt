@@ -1,3 +1,3 @@
 perfhost_add_plugin(onnxruntime_parser
-  SOURCES node.cpp plugin.cpp profile.cpp
-  LINK common::model common::chrome_trace common::base)
+  SOURCES join.cpp model_file.cpp node.cpp plugin.cpp profile.cpp
+  LINK common::model common::chrome_trace common::protobuf common::base)

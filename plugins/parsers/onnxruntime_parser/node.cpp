@@ -14,6 +14,7 @@
 #include "common/model/operators.hpp"
 #include "common/model/tensors.hpp"
 #include "common/model/work.hpp"
+#include "join.hpp"
 
 namespace perfhost::onnxruntime {
 namespace {
@@ -75,11 +76,6 @@ const Tensor* second_operand(const Tensors& inputs, std::size_t min_rank) {
     return tensor.dims.size() >= min_rank;
   });
   return found != inputs.end() ? &*found : nullptr;
-}
-
-Dims channels_first(Dims dims) {
-  std::rotate(dims.begin() + 1, dims.end() - 1, dims.end());
-  return dims;
 }
 
 /// Whether a convolution can give so large an output, if each window touches the input.
@@ -231,8 +227,15 @@ Tensors traffic_of(const NodeKernel& kernel, Tensors inputs, const Tensors& outp
 
 }  // namespace
 
-NodeKernel describe_node(std::string_view type, std::string_view inputs, std::string_view outputs) {
+Dims channels_first(Dims dims) {
+  std::rotate(dims.begin() + 1, dims.end() - 1, dims.end());
+  return dims;
+}
+
+NodeKernel describe_node(std::string_view name, std::string_view type, std::string_view inputs,
+                         std::string_view outputs, const ModelFile* file) {
   NodeKernel kernel;
+  kernel.name = name;
   kernel.native_op = type;
   kernel.op = model::op_of(model::Framework::onnxruntime, type);
   if (model::is_convolution(kernel.op)) kernel.direction = "forward";
@@ -245,6 +248,7 @@ NodeKernel describe_node(std::string_view type, std::string_view inputs, std::st
   kernel.dtype = model::dtype_class(kernel.src_dtype);
   if (in.empty() || out.empty()) return kernel;
   describe_work(in, out.front(), kernel);
+  if (file != nullptr) join_model(*file, in.front().dims, out.front().dims, kernel);
   if (const Tensors traffic = traffic_of(kernel, in, out); !traffic.empty())
     kernel.bytes = total_bytes(traffic);
   if (kernel.shape.empty() && !kernel.bytes) kernel.operands = model::format_operands(in);

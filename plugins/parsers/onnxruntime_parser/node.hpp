@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <perfhost/model/shapes.hpp>
 #include <perfhost/model/span.hpp>
 #include <perfhost/model/step.hpp>
 #include <perfhost/record.hpp>
@@ -42,8 +43,14 @@ struct NodeKernel : Kernel {
   }
 };
 
-/// Sets the operation, the types, the sizes and, if the work can be told, the shape. The lists are
-/// JSON text such as `[{"float":[8,100]},{"float":[50]}]`.
-NodeKernel describe_node(std::string_view type, std::string_view inputs, std::string_view outputs);
+class ModelFile;
+
+/// Moves the last axis to the second place.
+model::Dims channels_first(model::Dims dims);
+
+/// Sets the name, the operation, the types, the sizes and, if the work can be told, the shape. The
+/// lists are JSON text such as `[{"float":[8,100]},{"float":[50]}]`. `file` may be null.
+NodeKernel describe_node(std::string_view name, std::string_view type, std::string_view inputs,
+                         std::string_view outputs, const ModelFile* file);
 
 }  // namespace perfhost::onnxruntime

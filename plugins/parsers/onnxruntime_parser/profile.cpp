@@ -7,9 +7,11 @@
 #include <perfhost/model/operations.hpp>
 #include <tuple>
 
+#include "common/base/mapped_file.hpp"
 #include "common/base/record_writer.hpp"
 #include "common/base/text.hpp"
 #include "common/timeline/nesting.hpp"
+#include "join.hpp"
 
 namespace perfhost::onnxruntime {
 namespace {
@@ -42,11 +44,22 @@ bool is_cpu(std::string_view provider) {
 
 }  // namespace
 
-Profile::Profile(const Options& options)
-    : wants_nodes_(std::ranges::count(options.events, "exec") > 0),
-      wants_setup_(std::ranges::count(options.events, "create") > 0),
-      keeps_unfinished_(options.keep_unfinished),
-      gives_spans_(options.spans) {}
+Profile::Setup::Setup(const Options& given, const Binder& binder) : options(given) {
+  if (!given.companion) return;
+  const MappedFile mapped(binder.file_named_by("companion"));
+  try {
+    file.emplace(given.companion->value, mapped.bytes());
+  } catch (const Error& fault) {
+    throw OptionError("companion", in_quotes(given.companion->value) + ' ' + fault.what());
+  }
+}
+
+Profile::Profile(const Setup& setup)
+    : file_(setup.file ? &*setup.file : nullptr),
+      wants_nodes_(std::ranges::count(setup.options.events, "exec") > 0),
+      wants_setup_(std::ranges::count(setup.options.events, "create") > 0),
+      keeps_unfinished_(setup.options.keep_unfinished),
+      gives_spans_(setup.options.spans) {}
 
 void Profile::add(const trace::Event& event, NodeRecords& records) {
   ++event_count_;
@@ -73,8 +86,8 @@ void Profile::add_node(const trace::Event& event, std::string_view name) {
   const std::string_view index =
       arguments[arguments[node_index].empty() ? graph_index : node_index];
   const auto describe = [&] {
-    NodeKernel kernel = describe_node(arguments[op_name], arguments[inputs], arguments[outputs]);
-    kernel.name = name;
+    NodeKernel kernel =
+        describe_node(name, arguments[op_name], arguments[inputs], arguments[outputs], file_);
     kernel.impl = arguments[provider];
     kernel.node_index = trace::to_whole(index);
     return kernel;
@@ -336,6 +349,11 @@ void Profile::add_device_records(const Execution& execution, Id host_span,
 }
 
 void Profile::emit(const trace::Ending& ending, NodeRecords& records) {
+  const auto is_in_model = [&](const NodeKernel& node) {
+    return origin_of(*file_, node.name) != nullptr;
+  };
+  if (file_ != nullptr && has_nodes_ && std::ranges::none_of(nodes_, is_in_model))
+    throw wrong_model(*file_, "it has none of the profile's nodes");
   attach_programs();
   subtract_nested_nodes();
   sort_runs();
@@ -398,9 +416,10 @@ void Profile::remark(std::int64_t unfinished, NodeRecords& records) const {
                     "launching; use a build of ONNX Runtime with GPU profiling");
   }
   if (lacks_weights) {
-    records.note(
-        "some convolutions list no weights, so their work is unknown; record with the session "
-        "setting session.disable_prepacking = 1");
+    records.note(file_ != nullptr ? "some convolutions list no weights and are not in the model; "
+                                    "give the file of optimized_model_filepath"
+                                  : "some convolutions list no weights, so their work is unknown; "
+                                    "give the model with --companion");
   }
 }
 

@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <perfhost/binder.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "common/base/record_writer.hpp"
 #include "common/formats/chrome_trace/parser.hpp"
 #include "common/timeline/steps.hpp"
+#include "model_file.hpp"
 #include "node.hpp"
 
 namespace perfhost::onnxruntime {
@@ -57,20 +59,29 @@ class Profile {
     std::vector<std::string> events{"exec"};
     bool keep_unfinished = false;
     bool spans = false;
+    std::optional<Path> companion;
     void declare(auto& option) {
       option("events", events, "`exec` is nodes; `create` is loading and preparing the model")
           .choices({"exec", "create", "note"});
       option("keep_unfinished", keep_unfinished,
              "give the nodes of a run that has no end too, in the scope `unfinished`");
       option("spans", spans, model::spans_help);
+      option("companion", companion,
+             "the .onnx file, original or optimised, for the weights and attributes of nodes");
     }
   };
 
   static constexpr trace::Keys keys{argument_keys, {}};
 
-  using Setup = Options;
+  struct Setup {
+    /// Throws an OptionError for a companion that is no model.
+    Setup(const Options& given, const Binder& binder);
 
-  explicit Profile(const Options& options);
+    Options options;
+    std::optional<ModelFile> file;
+  };
+
+  explicit Profile(const Setup& setup);
 
   trace::Threads& threads() { return threads_; }
   void add(const trace::Event& event, NodeRecords& records);
@@ -129,6 +140,7 @@ class Profile {
                           NodeWriter& writer);
   void remark(std::int64_t unfinished, NodeRecords& records) const;
 
+  const ModelFile* file_;
   bool wants_nodes_;
   bool wants_setup_;
   bool keeps_unfinished_;

@@ -7,6 +7,7 @@
 
 #include "common/model/operators.hpp"
 #include "common/timeline/context.hpp"
+#include "common/timeline/names.hpp"
 
 namespace perfhost::pytorch {
 namespace {
@@ -37,17 +38,6 @@ std::string_view direction_named(std::string_view name, std::string_view op) {
   return has_two ? "forward" : "";
 }
 
-/// A copy without `Async` in its name returns only when the device has done it.
-model::SpanKind kind_of_runtime_call(std::string_view name) {
-  const std::string lower = to_lower(name);
-  const bool copies = contains(lower, "memcpy");
-  if (contains(lower, "synchronize") ||
-      (copies && contains(name, "Memcpy") && !contains(name, "Async")))
-    return model::SpanKind::sync;
-  const bool launches = copies || contains(lower, "launch") || contains(lower, "memset");
-  return launches ? model::SpanKind::launch : model::SpanKind::op;
-}
-
 }  // namespace
 
 Operator::Operator(std::string_view event_name, Role event_role)
@@ -72,7 +62,7 @@ Operator::Operator(std::string_view event_name, Role event_role)
       name.erase(0, module_prefix.size());
       return;
     case Role::runtime:
-      kind = kind_of_runtime_call(name);
+      kind = timeline::kind_of_runtime_call(name);
       op = kind == model::SpanKind::sync ? model::op::wait : model::op::runtime;
       replays_graph = contains(name, "GraphLaunch");
       return;

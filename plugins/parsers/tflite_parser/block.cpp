@@ -87,9 +87,24 @@ std::optional<std::int64_t> runs_of(const Block& block) {
   return block.timings ? std::max<std::int64_t>(block.timings->runs, 1) : 1;
 }
 
+void add_remainder(Row total, Block& block) {
+  double total_ms = total.avg_ms;
+  for (const Row& row : block.rows) {
+    if (row.type != total.type) continue;
+    total_ms -= printed_ms(row);
+    total.times_called -= printed_calls(row);
+    total.share_pct -= row.share_pct;
+    total.name = "other " + total.type;
+  }
+  if (total.times_called <= 0) return;
+  total.avg_ms = std::max(total_ms, 0.0) / static_cast<double>(total.times_called);
+  block.rows.push_back(std::move(total));
+}
+
 CallCounts tally(const Block& block, std::int64_t runs) {
   CallCounts result;
   for (const Row& row : block.rows) result.calls.push_back(printed_calls(row) * runs);
+  if (block.is_excerpt) return result;
   if (block.nodes_executed && *block.nodes_executed != std::ssize(block.rows)) {
     result.doubts.push_back(
         fmt::format("the report says that {} nodes were executed, but its table holds {}",

@@ -26,6 +26,8 @@ struct Block {
   std::vector<Row> rows;
   std::optional<std::int64_t> nodes_executed;
   std::optional<Timings> timings;  ///< absent if the report is cut
+  /// The rows are from a Top or a Summary table that has no Run Order above it.
+  bool is_excerpt = false;
 };
 
 /// Whether LiteRT's CompiledModel profiler wrote the block. It prints the same headers, but counts
@@ -34,6 +36,9 @@ bool counts_all_runs(const Block& block);
 
 /// The runs that the rows cover. Without a Timings line they stand for one mean run.
 std::optional<std::int64_t> runs_of(const Block& block);
+
+/// Adds what the block's rows lack of a type's row in a Summary table.
+void add_remainder(Row total, Block& block);
 
 struct CallCounts {
   std::vector<std::int64_t> calls;  ///< of each row, over all runs

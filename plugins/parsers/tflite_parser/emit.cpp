@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <iterator>
+#include <range/v3/numeric/accumulate.hpp>
 #include <utility>
 
+#include "join.hpp"
 #include "node_type.hpp"
 
 namespace perfhost::tflite {
@@ -127,6 +129,8 @@ class BenchmarkEmitter {
       if (graph.inner.empty() && holds_both_levels(graph)) nest_kernels(graph);
       note_latency(graph);
       note_delegates(graph);
+      note_excerpt(graph);
+      if (selection_.file != nullptr) add_work(graph);
       add(graph, "exec");
     }
   }
@@ -228,6 +232,31 @@ class BenchmarkEmitter {
                      selection_.kernels ? "" : "; the parser's level = \"kernel\" lists them"));
   }
 
+  void note_excerpt(const Graph& graph) const {
+    const double share_pct = ranges::accumulate(graph.block->rows, 0.0, {}, &Row::share_pct);
+    if (!graph.block->is_excerpt || share_pct > 99.5) return;
+    note(graph, fmt::format("there is no Run Order table, and these rows are {:.3g}% of the run",
+                            share_pct));
+  }
+
+  void add_work(Graph& graph) const {
+    if (graph.block->label == "Delegate internal") return;
+    std::vector<JoinedRow> rows;
+    for (Operator& each : graph.operators) rows.push_back({each.row, each.type.role, &each.node});
+    const auto flops_left = join_model(*selection_.file, *graph.block, rows);
+    if (report_.resizes_inputs) {
+      records_.warn_at(0,
+                       "the benchmark was given the shapes of its inputs; the work is right only "
+                       "if they are the model's own");
+    }
+    const double kernels_ms = graph.per_run(total_ms(graph.operators, Role::kernel));
+    if (!flops_left || kernels_ms == 0) return;
+    note(graph, fmt::format("a delegate's kernels cannot be matched to the model's operators; "
+                            "those without a row have {:.4g} MFLOP, "
+                            "which is {:.3g} GFLOP/s in the kernels' {:.4g} ms",
+                            *flops_left / 1e6, *flops_left / kernels_ms / 1e6, kernels_ms));
+  }
+
   void note(const Graph& graph, const std::string& text) const {
     records_.note(graph.scope.empty() ? text : fmt::format("{}: {}", graph.scope, text));
   }
@@ -261,6 +290,7 @@ class BenchmarkEmitter {
       if (each.type.role != Role::delegate) continue;
       if (selection_.kernels) {
         each.time_ms -= explained * each.time_ms;
+        each.node.flops = each.node.bytes = std::nullopt;
       } else {
         each.node.explained_ms = explained * each.time_ms;
       }

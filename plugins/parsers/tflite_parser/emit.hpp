@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "model_file.hpp"
 #include "reader.hpp"
 
 namespace perfhost::tflite {
@@ -24,6 +25,8 @@ struct Node : Kernel {
   std::optional<double> run_min_ms;
   std::optional<double> run_max_ms;
   std::optional<double> run_std_ms;
+  std::string_view category;
+  std::optional<double> flops, bytes;
 
   void declare(auto& column) {
     Kernel::declare(column);
@@ -40,13 +43,17 @@ struct Node : Kernel {
     column("run_min_ms", run_min_ms, "the scope's time in its fastest run");
     column("run_max_ms", run_max_ms, "the scope's time in its slowest run");
     column("run_std_ms", run_std_ms, "standard deviation of the scope's time over the runs");
+    column("category", category);
+    column("flops", flops);
+    column("bytes", bytes);
   }
 };
 
 struct Selection {
   bool runs = true;
   bool initialisation = false;
-  bool kernels = false;  ///< a delegate's kernels in place of its own row
+  bool kernels = false;             ///< a delegate's kernels in place of its own row
+  const ModelFile* file = nullptr;  ///< gives the work, if there is one
 };
 
 /// Called before each record is added, with the row that it comes from.

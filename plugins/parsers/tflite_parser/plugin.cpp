@@ -1,5 +1,6 @@
 #include <perfhost/parser.hpp>
 
+#include "common/base/mapped_file.hpp"
 #include "common/base/text.hpp"
 #include "emit.hpp"
 #include "log_prefix.hpp"
@@ -20,12 +21,13 @@ Each row of a Run Order table is one record. `time_ms` is the table's `avg_ms`, 
 
 A delegate that hides its operators is one record with `op = "delegate"`. The rows of its own kernels are never added to it: they give its `explained_ms`, or replace it at `level = "kernel"`.
 
-The tables hold no shapes, so there are no flops. The protobuf output is not read.)"};
+Without a Run Order, a Top or a Summary table is read. The tables hold no shapes, so work comes only from the `companion`. The protobuf output is not read.)"};
 
   struct Options {
     std::vector<std::string> events{"exec"};
     std::string level = "node";
     bool table_columns = false;
+    std::optional<Path> companion;
 
     void declare(auto& option) {
       option("events", events,
@@ -38,6 +40,8 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
       option("table_columns", table_columns,
              "also add the table's columns under its own names (`node type`, `avg_ms`...), and "
              "`block` if an input has several tables");
+      option("companion", companion,
+             "the .tflite file that the benchmark ran, for shapes and flops");
     }
   };
 
@@ -46,9 +50,17 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
       const auto wants = [&](std::string_view event) { return is_among(event, options.events); };
       selection = {wants("exec"), wants("create"), options.level == "kernel"};
       if (options.table_columns) table_columns.emplace(binder);
+      if (!options.companion) return;
+      const MappedFile mapped(binder.file_named_by("companion"));
+      try {
+        file = {options.companion->value, read_subgraphs(mapped.bytes())};
+      } catch (const Error& fault) {
+        throw OptionError("companion", in_quotes(options.companion->value) + ' ' + fault.what());
+      }
     }
 
     Selection selection;
+    std::optional<ModelFile> file;
     std::optional<TableColumns> table_columns;
   };
 
@@ -58,9 +70,13 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
     const auto is_header = [](std::string_view line) {
       return heading_of(without_log_prefix(line)) == Heading::operators;
     };
+    const auto is_summary = [](std::string_view line) {
+      return heading_of(without_log_prefix(line)) == Heading::summary;
+    };
     const bool names_columns =
         contains(head, "cdf%") || contains(head, "CDF%") || contains(head, "Cdf%");
     if (names_columns && any_line(head, is_header)) return 90;
+    if (contains(head, "times called") && any_line(head, is_summary)) return 90;
     // Enough to say why there are no records.
     const bool is_benchmark = contains(head, "nference timings in us:") ||
                               contains(head, "Enable op profiling: [") ||
@@ -81,7 +97,9 @@ The tables hold no shapes, so there are no flops. The protobuf output is not rea
     const auto set_table_columns = [&](const Row& row, const Node& node) {
       if (setup_.table_columns) setup_.table_columns->set(row, node, records);
     };
-    emit(reader_.reports(), setup_.selection, set_table_columns, records);
+    Selection selection = setup_.selection;
+    if (setup_.file) selection.file = &*setup_.file;
+    emit(reader_.reports(), selection, set_table_columns, records);
   }
 
  private:

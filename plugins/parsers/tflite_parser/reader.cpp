@@ -84,6 +84,13 @@ Reader::Line Reader::read_header(std::string_view text, std::int64_t number) {
                                 "cdf%, mem KB, times called and name, in that order",
                                 in_quotes(text)));
   }
+  if (announced == Table::top || (heading == Heading::summary && lacks_run_order())) {
+    layout_ = layout_of(text);
+    if (block_ == nullptr) begin_block(number);
+    block_->is_excerpt = true;
+    table_ = heading == Heading::summary ? Table::summary : Table::run_order;
+    return Line::header;
+  }
   if (heading == Heading::summary || announced == Table::repeated) {
     table_ = Table::repeated;
     return Line::header;
@@ -107,6 +114,14 @@ std::optional<Reader::Line> Reader::read_row(std::string_view text, std::int64_t
   }
   if (table_ == Table::repeated) {
     return contains(text, "%") ? std::optional(Line::repeated) : std::nullopt;
+  }
+  if (table_ == Table::summary) {
+    auto total = parse_summary_row(text, layout_);
+    if (!total) return std::nullopt;
+    total->line = number;
+    const std::size_t rows = block_->rows.size();
+    add_remainder(std::move(*total), *block_);
+    return block_->rows.size() > rows ? Line::row : Line::repeated;
   }
   auto row = parse_row(text, layout_);
   if (!row) return std::nullopt;
@@ -147,6 +162,9 @@ bool Reader::read_title(std::string_view text) {
     label_ = text.substr(0, text.rfind(' '));
   } else if (contains(text, "= Run Order =")) {
     announced_ = Table::run_order;
+  } else if (contains(text, "= Top by Computation Time") && block_ == nullptr &&
+             lacks_run_order()) {
+    announced_ = Table::top;
   } else if (contains(text, "= Top by ") || contains(text, "= Summary by node type =") ||
              contains(text, "= Delegate Statistics =")) {
     announced_ = table_ = Table::repeated;
@@ -184,6 +202,8 @@ bool Reader::read_console(std::string_view text, std::int64_t number) {
     begin_report();
   } else if (const auto model = parameter(text, "Graph")) {
     before_tables().model = *model;
+  } else if (const auto shapes = parameter(text, "Input shapes")) {
+    if (!shapes->empty()) before_tables().resizes_inputs = true;
   } else if (const auto threads = parameter(text, "Num threads")) {
     if (to_int(*threads) > 0) before_tables().threads = to_int(*threads);
   } else if (const auto file = parameter(text, "Op profiling output file")) {
@@ -204,6 +224,13 @@ bool Reader::read_console(std::string_view text, std::int64_t number) {
     return false;
   }
   return true;
+}
+
+bool Reader::lacks_run_order() const {
+  if (block_ != nullptr) return block_->is_excerpt && table_ != Table::summary;
+  const Benchmark& last = reports_.back();
+  const std::vector<Block>& blocks = in_initialisation_ ? last.initialisation : last.runs;
+  return blocks.empty() || blocks.back().is_excerpt;
 }
 
 void Reader::begin_block(std::int64_t number) {

@@ -16,6 +16,7 @@ struct Benchmark {
   std::string model;
   std::optional<std::int64_t> threads;
   std::optional<double> latency_ms;
+  bool resizes_inputs = false;
   std::string tables_file;  ///< where the tables were sent instead
   std::int64_t dropped_events_line = 0;
   std::vector<Block> initialisation;  ///< a block for each subgraph
@@ -41,6 +42,8 @@ class Reader {
     run_order,
     untitled,  ///< follows a Run Order table; its first row tells whether it repeats that one
     repeated,  ///< Top by..., or a summary
+    top,       ///< Top by Computation Time, with no Run Order above it
+    summary,   ///< likewise
   };
 
   Line read_header(std::string_view text, std::int64_t number);
@@ -49,6 +52,7 @@ class Reader {
   bool read_totals(std::string_view text);
   bool read_console(std::string_view text, std::int64_t number);
 
+  bool lacks_run_order() const;
   void begin_block(std::int64_t number);
   void end_block();
   void begin_report();

@@ -130,4 +130,20 @@ std::optional<Row> parse_row(std::string_view line, const RowFormat& layout) {
   return std::move(row);
 }
 
+std::optional<Row> parse_summary_row(std::string_view line, const RowFormat& layout) {
+  const std::vector<std::string_view> all = cells::split(line, layout.separator);
+  Cells rest = all;
+  while (!rest.empty() && rest.front().empty()) rest = rest.subspan(1);
+  // Its count of nodes stands where the other tables have `first`.
+  auto row =
+      rest.size() > measure_count ? read_numbers(rest.last(measure_count), layout) : std::nullopt;
+  if (!row && !resembles_row(rest, layout)) return std::nullopt;
+  if (!row) throw Malformed("row that does not fit its header");
+  if (!std::isfinite(row->avg_ms) || row->avg_ms < 0) throw Malformed("impossible time");
+  row->name = row->type = cells::text_of(rest.first(rest.size() - measure_count));
+  row->times_called = std::max<std::int64_t>(row->times_called, 1);
+  row->first_ms.reset();
+  return row;
+}
+
 }  // namespace perfhost::tflite

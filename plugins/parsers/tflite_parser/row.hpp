@@ -24,7 +24,7 @@ struct Row {
   std::int64_t line = 0;
   std::string type;
   std::optional<double> start_ms;
-  double first_ms = 0;
+  std::optional<double> first_ms;
   double avg_ms = 0;  ///< of one call
   double share_pct = 0;
   double cdf_pct = 0;
@@ -44,5 +44,8 @@ RowFormat layout_of(std::string_view header);
 
 /// Nothing if the line is no row at all. Throws Malformed if it is a damaged one.
 std::optional<Row> parse_row(std::string_view line, const RowFormat& layout);
+
+/// The same for a row of a Summary table, whose `avg_ms` is that of all the calls of one run.
+std::optional<Row> parse_summary_row(std::string_view line, const RowFormat& layout);
 
 }  // namespace perfhost::tflite

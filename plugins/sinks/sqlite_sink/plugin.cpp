@@ -5,8 +5,8 @@
 #include <set>
 
 #include "common/base/text.hpp"
+#include "common/formats/sqlite/database.hpp"
 #include "common/present/chosen.hpp"
-#include "database.hpp"
 
 namespace perfhost::sqlite {
 namespace {

@@ -162,7 +162,7 @@ void Pairing::pair_processes(const std::vector<Process>& before, const std::vect
   Partners partners(before, after);
   if (before.size() == 1 && after.size() == 1) partners.pair(0, 0);
   partners.pair_by([](const Process& process) { return process.log; });
-  partners.pair_by([](const Process& process) { return file_name(process.log); });
+  partners.pair_by([](const Process& process) { return std::string(file_name(process.log)); });
   const std::size_t by_stem = partners.pair_by([&](const Process& process) {
     return fmt::format("{}\n{}", cut(file_name(process.log), '.').before, rank_of(process));
   });

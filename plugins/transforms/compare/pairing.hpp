@@ -6,14 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "common/base/files.hpp"
 #include "common/query/comparison/runs.hpp"
 
 namespace perfhost::compare {
 
 using comparison::Part;
 using comparison::Run;
-
-inline std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
 struct Side {
   const Part* part = nullptr;  ///< null if this side lacks it

@@ -173,7 +173,7 @@ early or is missing gives `incomplete`.)"};
       if (&whole != &lead && !follows &&
           (whole.verdict >= Verdict::inconclusive || all.size() <= 8)) {
         rows.emplace_back(total_row(whole)).label +=
-            " of " + file_name(whole.pair->either().source);
+            fmt::format(" of {}", file_name(whole.pair->either().source));
       }
     }
     const std::string answer = answer_for(lead, rows.front(), all);

@@ -63,11 +63,12 @@ class RoofSettler {
   void choose_device() {
     const devices::LoggedDevice logged{std::string(platform_.device_name.value_or("")),
                                        std::string(platform_.capability.value_or("")),
-                                       platform_.cores, platform_.memory_bytes};
+                                       platform_.cores, platform_.memory_bytes,
+                                       platform_.highest_clock_ghz};
     device_ = machines_.named();
     if (device_ != nullptr) {
       is_cpu_ = device_->engine == "cpu";
-      if (platform_.engine && platform_.engine != device_->engine) {
+      if (platform_.engine && (platform_.engine == "cpu") != is_cpu_) {
         reporter_.warn(fmt::format("records that ran on a {} are rated against {}, which is a {}",
                                    printable(*platform_.engine), printable(device_->name),
                                    device_->engine));
@@ -78,6 +79,7 @@ class RoofSettler {
     }
     if (is_cpu_ || (logged.name.empty() && !logged.cores)) return;
     const std::vector<Device>& matches = machines_.matching(logged);
+    if (device_ == nullptr && take_stated_peaks(logged.name, matches)) return;
     for (const Device& match : matches) candidates_.push_back(match.name);
     if (matches.size() != 1) return;
     if (device_ == nullptr) {
@@ -90,6 +92,25 @@ class RoofSettler {
                                         printable(logged.capability))));
     }
     if (device_->name == matches.front().name) slice_ = slice_of(*device_, logged);
+  }
+
+  /// The log states one rate; a shipped file adds how the other types stand to it.
+  bool take_stated_peaks(const std::string& name, const std::vector<Device>& matches) {
+    if (!devices::is_plausible_figure(platform_.peak_gflops.value_or(0)) ||
+        !devices::is_plausible_figure(platform_.peak_gbps.value_or(0)))
+      return false;
+    const double tflops = *platform_.peak_gflops / 1000;
+    stated_.name = name;
+    stated_.bandwidth_gbps = platform_.peak_gbps;
+    if (matches.size() == 1 && matches.front().peak_tflops.contains("bf16")) {
+      const devices::Rates& shipped = matches.front().peak_tflops;
+      for (const auto& [dtype, rate] : shipped)
+        stated_.peak_tflops[dtype] = tflops * rate / shipped.at("bf16");
+    }
+    stated_.peak_tflops["bf16"] = tflops;
+    device_ = &stated_;
+    from_log_.push_back(fmt::format("{:g} TFLOP/s in bf16 (--device)", tflops));
+    return true;
   }
 
   bool is_clock_stated() const { return options_.frequency_ghz || logged_clock(); }
@@ -225,7 +246,7 @@ class RoofSettler {
   std::optional<double> settle_figure(const Figure& figure, auto of_device) {
     if (options_.*figure.option) return options_.*figure.option;
     if (const auto value = device_ != nullptr ? of_device(*device_) : std::nullopt) {
-      from_device_.push_back(describe(figure, *value));
+      (device_ == &stated_ ? from_log_ : from_device_).push_back(describe(figure, *value));
       return value;
     }
     if (const auto value = probe() != nullptr ? of_device(*probe()) : std::nullopt) {
@@ -281,6 +302,7 @@ class RoofSettler {
   const Machines& machines_;
   const Reporter& reporter_;
 
+  Device stated_;
   const Device* device_ = nullptr;
   bool is_cpu_ = false;
   std::optional<Slice> slice_;

@@ -18,7 +18,7 @@ namespace perfhost::roofline {
 struct Platform {
   std::optional<std::string_view> engine, isa, device_name, capability;
   std::optional<std::int64_t> threads, cores, memory_bytes;
-  std::optional<double> clock_ghz;
+  std::optional<double> clock_ghz, highest_clock_ghz, peak_gflops, peak_gbps;
 
   auto operator<=>(const Platform&) const = default;
 
@@ -31,6 +31,9 @@ struct Platform {
     column("device_cores", cores);
     column("device_memory_bytes", memory_bytes);
     column("clock_ghz", clock_ghz);
+    column("device_clock_ghz", highest_clock_ghz);
+    column("device_peak_gflops", peak_gflops);
+    column("device_peak_gbps", peak_gbps);
   }
 };
 

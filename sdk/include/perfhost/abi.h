@@ -144,6 +144,10 @@ typedef struct perfhost_report {
   int32_t severity;
 } perfhost_report;
 
+/* The topic of a parser's note that its input rightly gives no record, for instance because it only
+ * describes the other inputs. The message is shown after the input's name. */
+#define PERFHOST_TOPIC_PASSED_OVER "perfhost.passed-over"
+
 typedef struct perfhost_output perfhost_output;
 
 /* Call these only from within a call by the host, on its thread. The pointer given to a stream's

@@ -90,6 +90,13 @@ class Records : public Reporter {
     report(PERFHOST_WARNING, message, topic, line);
   }
 
+  /// The whole input rightly gives no record: it only describes the others, or repeats one of them.
+  /// `predicate` follows its name, as in "lists devices, and no kernel". The run fails with that
+  /// sentence if no input gives a record, and else shows it as a note.
+  void pass_over(const std::string& predicate) const {
+    report(PERFHOST_NOTE, predicate, PERFHOST_TOPIC_PASSED_OVER);
+  }
+
   /// The number of the line being read.
   std::int64_t line() const { return line_; }
 

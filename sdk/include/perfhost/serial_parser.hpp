@@ -16,6 +16,9 @@
 //       The input as a regular file, unpacked and otherwise as it came, for a library that opens
 //       files itself. Open it only to read.
 // and may have:
+//   static bool is_file(std::string_view head);
+//       For a format with a text and a binary form, beside read_file() and one of the other two:
+//       whether the input that starts so is for read_file().
 //   void finish(Records<Kernel, Call>&);
 //   static constexpr bool keeps_prefixes = true;
 //       For a format whose own lines start as prefixes do: `12:00:01 ...`, `3: ...`, `name | ...`.
@@ -61,6 +64,12 @@ template <class Parser>
 concept ReadsFile = !ReadsLines<Parser> && !ReadsBytes<Parser> && requires { &Parser::read_file; };
 
 template <class Parser>
+concept ReadsSomeFiles = !ReadsFile<Parser> && requires {
+  &Parser::read_file;
+  Parser::is_file(std::string_view());
+};
+
+template <class Parser>
 concept KeepsPrefixes = Parser::keeps_prefixes || ReadsFile<Parser>;
 
 template <class Parser>
@@ -79,24 +88,35 @@ struct SerialInstance : ParserInstanceBase<Parser> {
 
   explicit SerialInstance(const perfhost_binder& abi)
       : ParserInstanceBase<Parser>(abi, ReadsLines<Parser> && !KeepsPrefixes<Parser>),
-        setup(make_setup()),
+        is_file(take_files()),
+        setup(construct<Setup>(this->options, this->binder)),
         undecorators(this->input_names.size()) {
     if constexpr (!ReadsLines<Parser> && !KeepsPrefixes<Parser>) {
       for (std::size_t input = 0; input < undecorators.size(); ++input) {
+        if (is_file[input]) continue;
         undecorators[input] =
             Undecorator::if_needed(this->binder.peek(input, Undecorator::head_bytes));
       }
     }
   }
 
-  Setup make_setup() {
+  std::vector<bool> take_files() {
+    const auto files = [&] {
+      return extension<perfhost_file_input>(this->host, PERFHOST_EXT_FILE_INPUT);
+    };
+    std::vector<bool> taken(this->input_names.size(), ReadsFile<Parser>);
     if constexpr (ReadsFile<Parser>) {
-      check(extension<perfhost_file_input>(this->host, PERFHOST_EXT_FILE_INPUT)
-                .take_files(&this->host));
+      check(files().take_files(&this->host));
+    } else if constexpr (ReadsSomeFiles<Parser>) {
+      for (std::size_t input = 0; input < taken.size(); ++input) {
+        taken[input] = Parser::is_file(this->binder.peek(input, Undecorator::head_bytes));
+        if (taken[input]) check(files().take_file(&this->host, static_cast<std::int32_t>(input)));
+      }
     }
-    return construct<Setup>(this->options, this->binder);
+    return taken;
   }
 
+  const std::vector<bool> is_file;  // for each input
   const Setup setup;
   std::vector<std::optional<Undecorator>> undecorators;
 };
@@ -109,6 +129,9 @@ class SerialWorker {
 
   const perfhost_host& host() const { return host_; }
   static int score(std::string_view head) {
+    if constexpr (ReadsSomeFiles<Parser>) {
+      if (Parser::is_file(head)) return Parser::score(head);
+    }
     if constexpr (!ReadsLines<Parser> && !KeepsPrefixes<Parser>) {
       if (Undecorator::if_needed(head)) {
         return Parser::score(undecorated(head.substr(0, max_undecorated_head)));
@@ -148,14 +171,16 @@ class SerialWorker {
   }
 
   void finish() {
+    if constexpr (ReadsFile<Parser> || ReadsSomeFiles<Parser>) {
+      if (instance_.is_file[input_])
+        session_for({}).parser.read_file(input_file(host_, input_), records_);
+    }
     if constexpr (ReadsLines<Parser>) {
       for (const auto& session : sessions_) {
         if (!session->unfinished.empty()) give_line(session_for(session->origin), {}, false);
       }
-    } else if constexpr (ReadsFile<Parser>) {
-      session_for({}).parser.read_file(input_file(host_, input_), records_);
-    } else if (undecorator_) {
-      give_plain(undecorator_->finish());
+    } else if constexpr (ReadsBytes<Parser>) {
+      if (undecorator_) give_plain(undecorator_->finish());
     }
     if constexpr (
         requires { &Parser::finish; } || requires(Parser parser) { parser.finish(records_); }) {

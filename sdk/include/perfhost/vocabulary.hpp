@@ -121,13 +121,17 @@ inline constexpr Term job_terms[]{
 /// are not reserved either.
 inline constexpr Term work_terms[]{
     {"work_accuracy", Type::text, Fold::same,
-     "lower_bound, upper_bound or estimate, if flops or bytes are not exact"},
+     "lower_bound, upper_bound, estimate or measured, unless flops and bytes follow exactly from "
+     "the shape"},
     {"operands", Type::text, Fold::same,
      "sizes and types of a custom operator's tensors, on the record that does its work"},
     {"clock_ghz", Type::real, Fold::mean, "the device's clock, as measured during the call"},
     {"device_cores", Type::integer, Fold::same, "the SMs or compute units that the process has"},
     {"device_capability", Type::text, Fold::same, "the device's compute capability, such as 9.0"},
     {"device_memory_bytes", Type::integer, Fold::same, "the size of its memory"},
+    {"device_clock_ghz", Type::real, Fold::same, "its highest clock"},
+    {"device_peak_gflops", Type::real, Fold::same, "its bf16 peak, where the log states one"},
+    {"device_peak_gbps", Type::real, Fold::same, "its memory bandwidth, where the log states one"},
 };
 
 /// Null unless the name is that of a context, span, job or work column.

@@ -84,7 +84,7 @@ TEST(OnnxruntimeParser, WritesShapesInTheCommonNotation) {
   }
   const Result result = run_on_text(parser, profile(events));
   EXPECT_EQ(result.csv().column("shape"), expected);
-  EXPECT_THAT(result.err, HasSubstr("disable_prepacking"));
+  EXPECT_THAT(result.err, HasSubstr("give the model with --companion"));
 }
 
 TEST(OnnxruntimeParser, KeepsAnUnfinishedRunOutOfTheTimePerRun) {

@@ -1,1 +1,1 @@
-perfhost_add_common(table SOURCES cells.cpp csv.cpp LINK common::base)
+perfhost_add_common(table SOURCES cells.cpp csv.cpp headings.cpp LINK common::base)

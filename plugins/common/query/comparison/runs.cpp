@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "common/base/files.hpp"
 #include "common/base/interner.hpp"
 #include "common/base/statistics.hpp"
 
@@ -44,7 +45,7 @@ void name_logs(std::vector<Run>& runs) {
     const std::string_view so_far = folder.value_or(path);
     const std::string_view shared =
         path.substr(0, std::ranges::mismatch(path, so_far).in1 - path.begin());
-    folder = shared.substr(0, shared.rfind('/') + 1);
+    folder = folder_of(shared);
   }
   for (Run& run : runs) {
     if (!run.is_stored) run.log = run.source.substr(folder->size());

@@ -4,6 +4,7 @@
 #include <perfhost/text.hpp>
 
 #include "common/model/keyed.hpp"
+#include "common/timeline/names.hpp"
 
 namespace perfhost::pytorch {
 namespace {
@@ -37,14 +38,12 @@ Requests requests_after(std::string_view name, std::string_view key) {
 }  // namespace
 
 std::optional<ServingBatch> ServingBatch::named(std::string_view annotation) {
-  if (annotation.starts_with("step[")) {
+  if (timeline::marks_sglang_step(annotation)) {
     const std::int64_t count = count_after(annotation, "bs=").value_or(0);
     if (annotation.starts_with("step[DECODE")) return ServingBatch{{}, {count, count}};
     return ServingBatch{{count, count_after(annotation, "toks=").value_or(0)}, {}};
   }
-  if (!annotation.starts_with("execute_") || !contains(annotation, "context_") ||
-      !contains(annotation, "_generation_"))
-    return std::nullopt;
+  if (!timeline::marks_vllm_step(annotation)) return std::nullopt;
   return ServingBatch{requests_after(annotation, "context_"),
                       requests_after(annotation, "_generation_")};
 }

@@ -24,6 +24,9 @@ typedef struct perfhost_file_input {
    * Open it only to read. The path and the file last until that input's `finish` returns. NULL on
    * failure. */
   const char* (*path)(const perfhost_host* host, int32_t input);
+
+  /* As take_files, for one input only. The others arrive in chunks as usual. */
+  perfhost_status (*take_file)(const perfhost_host* host, int32_t input);
 } perfhost_file_input;
 
 #ifdef __cplusplus

@@ -13,6 +13,7 @@ enum class Accuracy : std::uint8_t {
   lower_bound,
   upper_bound,
   estimate,  ///< it may err either way
+  measured,  ///< what the hardware counted: work that it did, and traffic to its memory
 };
 
 constexpr std::string_view name_of(Accuracy accuracy) {
@@ -20,6 +21,7 @@ constexpr std::string_view name_of(Accuracy accuracy) {
     case Accuracy::lower_bound: return "lower_bound";
     case Accuracy::upper_bound: return "upper_bound";
     case Accuracy::estimate: return "estimate";
+    case Accuracy::measured: return "measured";
     case Accuracy::exact: break;
   }
   return {};
@@ -27,7 +29,8 @@ constexpr std::string_view name_of(Accuracy accuracy) {
 
 /// Any text that is none of the names stands for an estimate.
 constexpr Accuracy accuracy_named(std::string_view name) {
-  for (const Accuracy accuracy : {Accuracy::exact, Accuracy::lower_bound, Accuracy::upper_bound}) {
+  for (const Accuracy accuracy :
+       {Accuracy::exact, Accuracy::lower_bound, Accuracy::upper_bound, Accuracy::measured}) {
     if (name == name_of(accuracy)) return accuracy;
   }
   return Accuracy::estimate;
@@ -35,8 +38,9 @@ constexpr Accuracy accuracy_named(std::string_view name) {
 
 /// Of a figure that rests on two others.
 constexpr Accuracy combined(Accuracy a, Accuracy b) {
-  if (a == Accuracy::exact) return b;
-  return b == Accuracy::exact || a == b ? a : Accuracy::estimate;
+  if (a == b || b == Accuracy::exact) return a;
+  if (a == Accuracy::exact || a == Accuracy::measured) return b;
+  return b == Accuracy::measured ? a : Accuracy::estimate;
 }
 
 }  // namespace perfhost::model

@@ -59,7 +59,10 @@ inline constexpr CategoryWords name_parts[]{
      "deep_ep multimem_all"},
     {model::Category::transfer,
      "memcpy_htod memcpy_dtoh memcpy_ptop memcpy_h2d memcpy_d2h memcpy_m2d memcpy_d2m "
-     "memory_copy_host memory_copy_device_to_host copyhosttodevice copydevicetohost "
+     "memcpy_host-to memcpy_device-to-host memcpy_peer memcpy_unified_h memcpy_unified_d "
+     "memcpy_htoa memcpy_atoh "
+     "memcpy_array-to-host unified_memory_memcpy memory_copy_host memory_copy_device_to_host "
+     "copyhosttodevice copydevicetohost "
      "memcpyhosttodevice memcpydevicetohost dma_request"},
     {model::Category::data_movement, "reshape_and_cache store_kvcache store_cache"},
     {model::Category::attention,
@@ -114,8 +117,8 @@ inline std::optional<Category> category_of_kernel(std::string_view name) {
 inline bool is_copy(std::string_view name) {
   const std::string lower = to_lower(name);
   for (const std::string_view start :
-       {"memcpy ", "memcpyhostto", "memcpydeviceto", "[cuda memcpy", "__amd_rocclr_copybuffer",
-        "memory_copy_", "copyhostto", "copydeviceto", "dma_request"}) {
+       {"memcpy ", "memcpyhostto", "memcpydeviceto", "[cuda memcpy", "[cuda unified",
+        "__amd_rocclr_copybuffer", "memory_copy_", "copyhostto", "copydeviceto", "dma_request"}) {
     if (lower.starts_with(start)) return true;
   }
   return false;

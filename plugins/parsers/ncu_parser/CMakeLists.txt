@@ -1,0 +1,3 @@
+perfhost_add_plugin(ncu_parser
+  SOURCES launches.cpp metrics.cpp plugin.cpp
+  LINK common::gpu common::table)

@@ -1,0 +1,20 @@
+-- An invented database of rocprofv3. pipelines/samples/rocprof_results_synthetic.db is made from it.
+PRAGMA page_size = 512;
+CREATE TABLE rocpd_kernel_dispatch_1f (id INTEGER PRIMARY KEY, pid, agent_id, kernel_id, queue_id, start, end, event_id);
+CREATE TABLE rocpd_string_1f (id INTEGER PRIMARY KEY, string);
+CREATE TABLE rocpd_info_agent_1f (id, type, name, product_name, extdata);
+CREATE TABLE rocpd_info_kernel_symbol_1f (id, display_name);
+CREATE TABLE rocpd_event_1f (id, category_id, stack_id, extdata);
+CREATE TABLE rocpd_region_1f (id, pid, tid, start, end, name_id, event_id);
+CREATE TABLE rocpd_memory_copy_1f (id, pid, start, end, name_id, src_agent_id, dst_agent_id, size);
+CREATE TABLE rocpd_info_pmc_1f (id, name);
+CREATE TABLE rocpd_pmc_event_1f (event_id, pmc_id, value);
+INSERT INTO rocpd_string_1f VALUES (1, 'hipLaunchKernel'), (2, 'MEMORY_COPY_HOST_TO_DEVICE'), (3, 'MARKER_CORE_RANGE_API');
+INSERT INTO rocpd_info_agent_1f VALUES (0, 'CPU', 'EPYC', 'EPYC', '{}'), (2, 'GPU', 'gfx942', 'AMD Instinct MI300X', '{"cu_count":304}');
+INSERT INTO rocpd_info_kernel_symbol_1f VALUES (1, 'Cijk_Ailk_Bljk_BBS_MT256x256x64.kd'), (2, 'never_ran');
+INSERT INTO rocpd_event_1f VALUES (1, 0, 5, '{}'), (2, 0, 5, '{}'), (3, 3, 4, '{"message":"forward"}');
+INSERT INTO rocpd_region_1f VALUES (1, 15, 15, 1100000, 1110000, 1, 1), (2, 15, 15, 1000000, 1200000, 3, 3);
+INSERT INTO rocpd_kernel_dispatch_1f VALUES (1, 15, 2, 1, 1, 1200000, 1450000, 2);
+INSERT INTO rocpd_memory_copy_1f VALUES (1, 15, 900000, 1000000, 2, 0, 2, 4000000);
+INSERT INTO rocpd_info_pmc_1f VALUES (1, 'SQ_INSTS_VALU_MFMA_MOPS_BF16');
+INSERT INTO rocpd_pmc_event_1f VALUES (2, 1, 134217728), (2, 1, 134217728);
