@@ -96,6 +96,9 @@ TEST(XlaTruth, IsMetOnGpusAndTpus) {
             EXPECT_EQ(rows.sum("flops"), runs * value);
           }
         });
+    if (name == "tpu_v6e_offload") {  // its devices lag each other, and each runs 15 ops 100 times
+      EXPECT_EQ(all.where("scope", "device 2").where("iteration", "50").size(), 15U);
+    }
     EXPECT_EQ(all.sum("calls"), calls) << name;
     EXPECT_NEAR(all.sum("time_ms"), total_ms, 2e-5) << name;
   }

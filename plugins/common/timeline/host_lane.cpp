@@ -80,7 +80,7 @@ std::vector<LaneCall> host_lane(const Recording& recording, const Steps& steps) 
   }
   if (threads.empty())
     throw Unreplayable(
-        "no work of a step has a launch in the log; record the host's side too, as with "
+        "no work of a step has a launch in the log; for PyTorch, record with "
         "ProfilerActivity.CPU");
   for (const Event& event : recording.host) {
     if (event.kind == SpanKind::step) threads.insert(event.track);

@@ -36,13 +36,14 @@ std::optional<double> positive(const StatValue& stat) {
 /// The compiler's own counts. It cannot see into a custom call, and both halves of a copy claim all
 /// its bytes.
 void add_tpu_counts(const Event& event, bool is_custom, XlaKernel& kernel) {
-  // The matrix unit rounds f32 to bf16, unless the program asks for more passes.
-  if (kernel.dtype.empty() || kernel.dtype == "f32") kernel.dtype = "bf16";
   if (is_custom || kernel.op == model::op::transfer || holds_others(kernel.native_op)) return;
   if (const auto bytes = positive(event[Stat::bytes_accessed])) kernel.work.bytes = bytes;
-  if (kernel.work.flops || model::has_category(kernel.op, model::Category::communication)) return;
-  kernel.work.flops = positive(event[Stat::flops]);
-  if (kernel.work.flops) kernel.work.accuracy = name_of(model::Accuracy::estimate);
+  if (!kernel.work.flops && !model::has_category(kernel.op, model::Category::communication)) {
+    kernel.work.flops = positive(event[Stat::flops]);
+    if (kernel.work.flops) kernel.work.accuracy = name_of(model::Accuracy::estimate);
+  }
+  // The matrix unit rounds f32 to bf16, unless the program asks for more passes.
+  if (kernel.work.flops && (kernel.dtype.empty() || kernel.dtype == "f32")) kernel.dtype = "bf16";
 }
 
 void add_gpu_kernel(const Event& event, XlaKernel& kernel) {

@@ -13,6 +13,30 @@ using timeline::StepMark;
 /// calls that do not wait hold almost none; and a profile of many programs has no main one.
 constexpr double min_share_in_steps = 0.75;
 
+using Marks = std::vector<StepMark>;
+
+void put_in_sequence(Marks& marks) {
+  std::ranges::sort(marks, {}, [](const StepMark& mark) { return mark.interval.start_ns; });
+  for (std::size_t i = 1; i < marks.size(); ++i)
+    marks[i - 1].interval.end_ns =
+        std::min(marks[i - 1].interval.end_ns, marks[i].interval.start_ns);
+}
+
+/// The nth runs of all devices are one step.
+Marks merged(const std::map<std::int64_t, Marks>& runs) {
+  Marks marks;
+  for (const auto& [device, own] : runs) {
+    if (own.size() > marks.size()) marks = own;
+    for (std::size_t i = 0; i < own.size() && own.size() == marks.size(); ++i) {
+      Interval& mark = marks[i].interval;
+      mark = {std::min(mark.start_ns, own[i].interval.start_ns),
+              std::max(mark.end_ns, own[i].interval.end_ns)};
+    }
+  }
+  put_in_sequence(marks);
+  return marks;
+}
+
 class StepFinder {
  public:
   StepFinder(const Profile& profile, const timeline::LaunchIndex& launches)
@@ -25,16 +49,22 @@ class StepFinder {
     for (const Execution& mark : profile_.marks)
       marks.push_back({mark.interval, mark.track, profile_.task_of(mark).kernel.name});
     if (profile_.step_pattern) {
-      timeline::Steps steps = steps_of(marks);
-      if (!steps.empty()) return {std::move(steps), true};
+      ProfileSteps steps = steps_of(marks, true);
+      if (!steps.common.empty()) return steps;
       throw Error(profile_.step_pattern->explain_no_match(
           {profile_.unmatched_ranges.begin(), profile_.unmatched_ranges.end()}));
     }
     // Nothing ties a TPU's work to the host's call, which may be steps ahead of it.
     const bool can_follow_host = profile_.on_devices.empty() || !profile_.launches.empty();
-    if (can_follow_host && hold_the_work(marks)) return {steps_of(marks), true};
-    marks = marks_of_runs();
-    return {hold_the_work(marks) ? steps_of(marks) : timeline::Steps()};
+    if (can_follow_host && hold_the_work(marks)) return steps_of(marks, true);
+    const std::map<std::int64_t, Marks> runs = marks_of_runs();
+    marks = merged(runs);
+    if (!hold_the_work(marks)) return steps_of({}, false);
+    ProfileSteps steps = steps_of(marks, false);
+    for (const auto& [device, own] : runs) {
+      if (runs.size() > 1) follow_own_runs(device, own, steps);
+    }
+    return steps;
   }
 
  private:
@@ -63,15 +93,33 @@ class StepFinder {
     return inside >= min_share_in_steps * all;
   }
 
-  timeline::Steps steps_of(const std::vector<StepMark>& marks) const {
+  timeline::DeviceWork as_work(const Execution& each) const {
+    return {each.interval, issue_of(each).start_ns, each.track};
+  }
+
+  ProfileSteps steps_of(const Marks& marks, bool are_marked) const {
     std::vector<std::int64_t> call_starts_ns;
     call_starts_ns.reserve(profile_.on_cpu.size());
     for (const Execution& each : profile_.on_cpu) call_starts_ns.push_back(each.interval.start_ns);
     std::vector<timeline::DeviceWork> work;
     work.reserve(profile_.on_devices.size());
-    for (const Execution& each : profile_.on_devices)
-      work.push_back({each.interval, issue_of(each).start_ns, each.track});
-    return {marks, call_starts_ns, work};
+    for (const Execution& each : profile_.on_devices) work.push_back(as_work(each));
+    ProfileSteps steps{.common = {marks, call_starts_ns, work}, .are_marked = are_marked};
+    for (std::size_t index = 0; index < work.size(); ++index)
+      steps.of_work.push_back(steps.common.of_work(index));
+    return steps;
+  }
+
+  void follow_own_runs(std::int64_t device, const Marks& runs, ProfileSteps& steps) const {
+    std::vector<timeline::DeviceWork> work;
+    std::vector<std::size_t> places;
+    for (std::size_t index = 0; index < profile_.on_devices.size(); ++index) {
+      if (profile_.tracks[profile_.on_devices[index].track].device != device) continue;
+      work.push_back(as_work(profile_.on_devices[index]));
+      places.push_back(index);
+    }
+    const timeline::Steps& own = steps.by_device[device] = {runs, {}, work};
+    for (std::size_t i = 0; i < places.size(); ++i) steps.of_work[places[i]] = own.of_work(i);
   }
 
   Id main_program() const {
@@ -82,8 +130,8 @@ class StepFinder {
     return weights.empty() ? no_id : std::ranges::max_element(weights, {}, weight)->first;
   }
 
-  /// A GPU's runs are not marked. One begins where an instruction that it has already begun with
-  /// comes again after the rarest of them, which is outside all loops.
+  /// A GPU's runs are not marked. One begins where its first kernel comes again; if that is in a
+  /// loop, only after the rarest, which is outside all loops.
   std::vector<Run> runs_on_gpus(Id program) const {
     std::map<std::int64_t, std::vector<const Execution*>> kernels;
     for (const Execution& each : profile_.on_devices) {
@@ -98,40 +146,27 @@ class StepFinder {
       const Id rarest = (*std::ranges::min_element(own, {}, [&](const Execution* each) {
                           return counts[each->task];
                         }))->task;
+      const bool starts_in_loop = counts[first] >= 2 * counts[rarest];
       bool is_complete = true;
       for (const Execution* each : own) {
         if (each->task == first && std::exchange(is_complete, false))
           runs.push_back({issue_of(*each), program, device});
-        is_complete = is_complete || each->task == rarest;
+        is_complete = is_complete || !starts_in_loop || each->task == rarest;
         runs.back().interval.end_ns = std::max(runs.back().interval.end_ns, issue_of(*each).end_ns);
       }
     }
     return runs;
   }
 
-  /// The devices of one host run a program together, so their nth runs are one step.
-  std::vector<StepMark> marks_of_runs() const {
+  std::map<std::int64_t, Marks> marks_of_runs() const {
+    std::map<std::int64_t, Marks> by_device;
     const Id program = main_program();
-    if (program == no_id) return {};
-    std::map<std::int64_t, std::vector<Interval>> by_device;
+    if (program == no_id) return by_device;
     for (const Run& run : profile_.runs.empty() ? runs_on_gpus(program) : profile_.runs) {
-      if (run.program == program) by_device[run.device].push_back(run.interval);
+      if (run.program == program) by_device[run.device].push_back({run.interval});
     }
-    std::vector<StepMark> marks;
-    for (auto& [device, runs] : by_device) {
-      std::ranges::sort(runs, {}, &Interval::start_ns);
-      if (marks.empty()) {
-        for (const Interval run : runs) marks.push_back({run});
-      }
-      for (std::size_t i = 0; i < runs.size() && runs.size() == marks.size(); ++i) {
-        Interval& mark = marks[i].interval;
-        mark = {std::min(mark.start_ns, runs[i].start_ns), std::max(mark.end_ns, runs[i].end_ns)};
-      }
-    }
-    for (std::size_t i = 1; i < marks.size(); ++i)
-      marks[i - 1].interval.end_ns =
-          std::min(marks[i - 1].interval.end_ns, marks[i].interval.start_ns);
-    return marks;
+    for (auto& [device, marks] : by_device) put_in_sequence(marks);
+    return by_device;
   }
 
   const Profile& profile_;

@@ -48,7 +48,7 @@ class ProfileWriter {
     for (const Execution& each : executions) {
       const bool is_mark = model::is_mark(profile_.task_of(each).kind);
       add(each, is_mark ? 0 : each.interval.length_ns(),
-          found_.steps.of_host(each.interval.start_ns));
+          found_.common.of_host(each.interval.start_ns));
     }
   }
 
@@ -61,7 +61,7 @@ class ProfileWriter {
       const std::int64_t time_ns = own != self_ns.end() ? own->second : each.interval.length_ns();
       passed.add(each.interval);
       total_ms += to_ms(time_ns);
-      add(each, time_ns, found_.steps.of_host(each.interval.start_ns));
+      add(each, time_ns, found_.common.of_host(each.interval.start_ns));
     }
     if (total_ms <= 1.05 * to_ms(passed.length_ns())) return;
     records_.note(fmt::format(
@@ -82,8 +82,7 @@ class ProfileWriter {
         continue;
       }
       add(each, own != self_ns.end() ? own->second : each.interval.length_ns(),
-          found_.steps.empty() ? timeline::before_steps : found_.steps.of_work(index),
-          shares[index]);
+          found_.of_work[index], shares[index]);
     }
   }
 
@@ -91,7 +90,7 @@ class ProfileWriter {
            Share share = Share::whole) {
     const auto [start_ns, end_ns] = execution.interval;
     const Track& track = profile_.tracks[execution.track];
-    XlaCall call{{to_ms(time_ns), to_ms(start_ns)}, {}, found_.steps.call_columns(step)};
+    XlaCall call{{to_ms(time_ns), to_ms(start_ns)}, {}, found_.of(track.device).call_columns(step)};
     if (gives_spans_) {
       call.span = {start_ns, end_ns, track_names_[execution.track], spans_++};
       const Id launch = track.device ? launches_.find(execution.link) : no_id;
@@ -123,8 +122,9 @@ class ProfileWriter {
       kernel.work.accuracy = name_of(model::Accuracy::upper_bound);
     }
     if (gives_spans_) kernel.span = {name_of(task.kind)};
-    if (!found_.steps.empty()) kernel.iterations = std::ssize(found_.steps.all());
-    kernel.step = found_.steps.kernel_columns(step);
+    const timeline::Steps& steps = found_.of(track.device);
+    if (!steps.empty()) kernel.iterations = std::ssize(steps.all());
+    kernel.step = steps.kernel_columns(step);
     return kernel;
   }
 

@@ -21,7 +21,7 @@ MaybeFinding low_coverage(const Workload& workload) {
   const double wall_ms = details.wall_ms.value_or(100 * workload.mean_ms / coverage_pct);
   const double covered_ms = wall_ms * coverage_pct / 100;
   const profile::Layer& first = workload.first();
-  const bool is_gpu = first.engine == "gpu";
+  const bool is_gpu = first.engine == "gpu" || first.engine == "tpu";
   const bool shows_host =
       details.step_ms || first.library == "pytorch" || first.library == "onnxruntime";
   const char* const advice =
