@@ -75,6 +75,9 @@ perfhost_add_data(pipelines pipelines pipelines/*.toml)
 perfhost_add_data(parts pipelines/parts pipelines/parts/*.toml)
 perfhost_add_data(samples pipelines/samples pipelines/samples/*)
 
+install(FILES README.md DESTINATION share/doc/perfhost)
+install(DIRECTORY docs DESTINATION share/doc/perfhost)
+
 include(host/package.cmake)
 
 if(PERFHOST_TESTS)

@@ -17,6 +17,8 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/inclu
 install(DIRECTORY ${package_dir} DESTINATION lib/cmake)
 install(DIRECTORY include/perfhost DESTINATION include)
 
-foreach(kind common parser transform sink)
-  perfhost_add_data(templates_${kind} templates/${kind} templates/${kind}/*)
+foreach(folder common parser serial-parser document-parser transform sink pack pack/devices
+               pack/formats pack/pipelines/advice pack/pipelines/work)
+  string(MAKE_C_IDENTIFIER templates/${folder} name)
+  perfhost_add_data(${name} templates/${folder} templates/${folder}/*.*)
 endforeach()

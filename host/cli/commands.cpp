@@ -8,6 +8,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/listing.hpp"
 #include "cli/reference.hpp"
 #include "kit/conformance.hpp"
 #include "kit/project.hpp"
@@ -41,9 +42,9 @@ ExitCode with_job(const Installation& installation, Names words,
   const std::string name = take_pipeline_name(words);
   if (name.empty() && (is_among("--help", words) || is_among("-h", words))) return print_usage();
   if (name.empty()) {
-    throw Failure(fmt::format("name a pipeline: a file, or one of: {}",
-                              join(stems_in(installation.pipeline_directory(), ".toml"))),
-                  exit_usage);
+    throw Failure(
+        fmt::format("name a pipeline: a file, or one of: {}", join(installation.pipeline_names())),
+        exit_usage);
   }
   Pipeline pipeline = load_pipeline(name, installation);
   const RunLine line = parse_flags_of(pipeline, words);
@@ -118,7 +119,7 @@ ExitCode describe_command(const Installation& installation, const Names& words) 
     return exit_done;
   }
   Catalog catalog(installation, line.plugin_path);
-  Names known = stems_in(installation.pipeline_directory(), ".toml");
+  Names known = installation.pipeline_names();
   const bool is_pipeline = is_among(name, known) || name.ends_with(".toml") || contains(name, "/");
   const bool is_plugin = is_among(name, catalog.names());
   if (!is_pipeline && !is_plugin) {
@@ -170,7 +171,8 @@ ExitCode print_usage() {
               {"check PIPELINE [INPUT...]", "plan as run does, and show stages and columns"},
               {"list", "show the pipelines and plugins"},
               {"describe NAME", "show a plugin's options, or a pipeline's flags"},
-              {"new-plugin KIND NAME", "start a parser, transform or sink of your own"},
+              {"new-plugin KIND NAME",
+               "start a pack, parser, serial-parser, document-parser, transform or sink"},
               {"check-plugin FILE",
                "test a plugin, with --sample LOG, --set OPTION=VALUE and --timeout SECONDS"},
               {"--version", "show the version, and that of the plugin ABI"}});

@@ -17,7 +17,7 @@ _perfhost() {
       ;;
     2:run:* | 2:check:*) choices=$(_perfhost_listed "$program" Pipelines:) ;;
     2:describe:*) choices=$(_perfhost_listed "$program" "") ;;
-    2:new-plugin:*) choices="parser transform sink" ;;
+    2:new-plugin:*) choices="pack parser serial-parser document-parser transform sink" ;;
     *:check-plugin:-*) choices="--sample --set --timeout --plugin-path" ;;
     *:list:-* | *:describe:-*) choices="--markdown --plugin-path" ;;
   esac

@@ -156,7 +156,7 @@ std::vector<Names> facts_of(const Plan& plan, const Node& node) {
 
 void describe_plugin(Page& page, const Plugin& plugin) {
   page.heading(plugin.name, 3);
-  page.paragraph(fmt::format("A {}. {}.", plugin.kind(), plugin.abi->summary));
+  page.paragraph(fmt::format("A {}. {}.", plugin.kind(), plugin.summary()));
   if (plugin.abi->details != nullptr) page.paragraph(plugin.abi->details);
   std::vector<Names> rows;
   for (const perfhost_option* option : plugin.options) {
@@ -208,29 +208,6 @@ void describe_plan(Page& page, const Plan& plan) {
   }
 }
 
-void list_all(Page& page, const Installation& installation, Catalog& catalog) {
-  std::vector<Names> rows;
-  for (const std::string& name : stems_in(installation.pipeline_directory(), ".toml")) {
-    rows.push_back(
-        {name, std::string(cut(load_pipeline(name, installation).description, '\n').before)});
-  }
-  page.table({"Pipelines"}, rows);
-  for (const auto& [kind, title] :
-       {std::pair{"parser", "Parsers"}, {"transform", "Transforms"}, {"sink", "Sinks"}}) {
-    rows.clear();
-    for (const Plugin* plugin : catalog.all()) {
-      if (plugin->kind() == kind) rows.push_back({plugin->name, plugin->abi->summary});
-    }
-    page.table({title}, rows);
-  }
-  Names unused;
-  for (const Catalog::Unused& file : catalog.unused()) {
-    unused.push_back(fmt::format("  {}: {}", file.file, file.reason));
-  }
-  if (!unused.empty())
-    page.paragraph(fmt::format("Files that are not used:\n{}", join(unused, "\n")));
-}
-
 void describe_all(Page& page, const Installation& installation, Catalog& catalog) {
   page.heading("Reference");
   page.paragraph(
@@ -238,7 +215,7 @@ void describe_all(Page& page, const Installation& installation, Catalog& catalog
       "shows one entry.");
   page.heading("Pipelines", 2);
   describe_host_flags(page);
-  for (const std::string& name : stems_in(installation.pipeline_directory(), ".toml")) {
+  for (const std::string& name : installation.pipeline_names()) {
     describe_pipeline(page, load_pipeline(name, installation), name);
   }
   describe_parts(page, installation);

@@ -1,4 +1,4 @@
-// What `list`, `describe`, `check` and `--help` show. All of it comes from declarations.
+// What `list --markdown`, `describe`, `check` and `--help` show. All of it comes from declarations.
 #pragma once
 
 #include <string>
@@ -14,9 +14,7 @@ void describe_pipeline(Page& page, const Pipeline& pipeline, const std::string& 
 void describe_host_flags(Page& page);
 void describe_plan(Page& page, const Plan& plan);
 
-/// A line for each plugin and shipped pipeline, and each file that is not used.
-void list_all(Page& page, const Installation& installation, Catalog& catalog);
-/// All that `describe` says of them, and the column vocabulary.
+/// All that `describe` says of each plugin and pipeline, and the column vocabulary.
 void describe_all(Page& page, const Installation& installation, Catalog& catalog);
 
 }  // namespace perfhost::host

@@ -43,6 +43,10 @@ class Listener {
   virtual bool is_cancelled() const { return false; }
 };
 
+struct NullListener final : Listener {
+  void tell(const Diagnostic& /*diagnostic*/) override {}
+};
+
 /// Counts by name, in order of first appearance.
 class Tally {
  public:

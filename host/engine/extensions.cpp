@@ -1,11 +1,13 @@
 #include "engine/extensions.hpp"
 
 #include <perfhost/ext/file_input.h>
+#include <perfhost/ext/packs.h>
 #include <perfhost/ext/side_file.h>
 
 #include <perfhost/lines.hpp>
 
 #include "engine/port.hpp"
+#include "support/installation.hpp"
 
 namespace perfhost::host {
 namespace {
@@ -57,6 +59,15 @@ constexpr perfhost_side_file side_file_functions{
                                         });
     }};
 
+constexpr perfhost_packs packs_functions{
+    sizeof packs_functions, [](const perfhost_host* host, std::int32_t index) {
+      return Port::of(host).guarded<const char*>(nullptr, [&] {
+        thread_local Names packs;
+        packs = pack_directories(host->data_directory);
+        return index >= 0 && index < std::ssize(packs) ? packs[index].c_str() : nullptr;
+      });
+    }};
+
 std::string_view view_of(perfhost_bytes bytes) { return {bytes.data, bytes.size}; }
 
 /// For the functions that have no port to keep an exception.
@@ -106,6 +117,7 @@ const void* find_extension(const char* name) {
   const std::string_view wanted = name != nullptr ? name : "";
   if (wanted == PERFHOST_EXT_FILE_INPUT) return &file_input_functions;
   if (wanted == PERFHOST_EXT_SIDE_FILE) return &side_file_functions;
+  if (wanted == PERFHOST_EXT_PACKS) return &packs_functions;
   return wanted == PERFHOST_EXT_LINES ? &lines_functions : nullptr;
 }
 

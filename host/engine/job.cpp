@@ -26,6 +26,17 @@ std::optional<std::int64_t> environment_number(const char* name) {
   return text != nullptr ? to_int(text) : std::nullopt;
 }
 
+/// Whether each record reaches standard output without waiting for later ones.
+bool passes_rows_on(const std::vector<WiredStage>& stages) {
+  return std::ranges::all_of(stages, [](const WiredStage& stage) {
+    if (stage.is_parser() || stage.plugin == nullptr || stage.plugin->abi->stream == nullptr)
+      return true;
+    const auto path = stage.options.find("path");
+    return is_among(stage.use, {"select", "csv_sink", "json_sink"}) &&
+           (path == stage.options.end() || is_stdout(join(path->second.texts())));
+  });
+}
+
 void absorb(Outcome& whole, const Outcome& part) {
   whole.account.add(part.account);
   for (const std::string& parser : part.parsers) {
@@ -72,7 +83,7 @@ Job::Job(const Installation& installation, Pipeline pipeline, Arguments argument
   for (const Plugin& plugin : options_.plugins) catalog_.add(plugin);
 }
 
-std::vector<Expansion> Job::passes() const {
+std::vector<Expansion> Job::passes() {
   std::vector<Item> words;
   // The file's inputs are a default; but a flag that feeds them is never ignored.
   if (pipeline_.inputs &&
@@ -83,8 +94,9 @@ std::vector<Expansion> Job::passes() const {
     if (problems.count() > pipeline_.problems.count()) problems.throw_if_any();
   }
   for (const std::string& word : variables_.remaining_words()) words.push_back({word, true});
-  Expansion all = expand_inputs(words);
+  Expansion all = expand_inputs(words, catalog_);
   if (pipeline_.for_each == ForEach::run || all.sources.empty()) return {all};
+  for (const std::string& warning : all.warnings) listener_.tell({Severity::warning, warning});
 
   std::vector<Expansion> groups;
   if (!all.faults.empty()) groups.push_back({{}, all.faults});
@@ -101,6 +113,23 @@ std::vector<Expansion> Job::passes() const {
 }
 
 Plan Job::plan(const Expansion& inputs, const PlanContext& context, PathClaims& claims) {
+  while (true) {
+    try {
+      return plan_all(inputs, context, claims);
+    } catch (const PipelineFailure& failure) {
+      const std::size_t known = pipeline_.left_out.size();
+      for (const auto& [file, problem] : failure.by_file()) {
+        if (!is_optional(file, pipeline_) || is_among(file, pipeline_.left_out)) continue;
+        pipeline_.left_out.push_back(file);
+        listener_.tell({Severity::warning, fmt::format("{}; the run goes on without {}",
+                                                       cut(problem, '\n').before, file)});
+      }
+      if (pipeline_.left_out.size() == known) throw;
+    }
+  }
+}
+
+Plan Job::plan_all(const Expansion& inputs, const PlanContext& context, PathClaims& claims) {
   if (pipeline_.for_each != ForEach::run) {
     variables_.set_file(inputs.sources.empty() ? "INPUT" : inputs.sources.front()->path());
   }
@@ -115,6 +144,9 @@ Plan Job::plan(const Expansion& inputs, const PlanContext& context, PathClaims& 
           Severity::warning, fmt::format("auto cannot ask {}: {}", file.file, file.reason), "auto");
     }
   }
+  if (passes_rows_on(stages)) {
+    for (const SourcePtr& source : inputs.sources) source->follow();
+  }
   return make_plan(std::move(stages), inputs, context, claims, std::move(problems));
 }
 
@@ -122,7 +154,7 @@ void Job::for_each_pass(PathClaims& claims, const std::function<void(const Expan
   const std::vector<Expansion> all = passes();
   for (const std::string& file : files_of(pipeline_)) claims.add_input(file);
   for (const Expansion& inputs : all) {
-    for (const SourcePtr& source : inputs.sources) claims.add_input(source->path());
+    for (const SourcePtr& source : inputs.sources) claims.add_input(source->stored_in());
   }
   Names left_out;
   for (const Expansion& inputs : all) {
@@ -150,8 +182,10 @@ void Job::check(const std::function<void(const Plan&)>& inspect) {
         plan(inputs, {data_directory_, catalog_, side_files_, diagnostics, options_.policy, false},
              claims);
     for (const Node& node : planned.nodes) {
-      for (const std::string& path : node.outputs)
+      for (const std::string& path : node.outputs) {
+        check_writable(path);
         claims.claim(path, "the pass for an earlier input");
+      }
     }
     inspect(planned);
   });
@@ -166,7 +200,8 @@ Outcome Job::run_pass(const Expansion& inputs, Outputs& outputs) {
   Flow flow(planned, data_directory_, outputs, diagnostics, options_.tuning.flatten);
   Outcome outcome;
   for (const Node& node : planned.nodes) {
-    for (const Reading& reading : node.readings) outputs.claims().add_input(reading.source->path());
+    for (const Reading& reading : node.readings)
+      outputs.claims().add_input(reading.source->stored_in());
   }
   for (std::size_t index = 0; index < planned.nodes.size(); ++index) {
     const Node& node = planned.nodes[index];

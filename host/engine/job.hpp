@@ -46,8 +46,10 @@ class Job {
 
  private:
   /// The inputs of one pass through the pipeline.
-  std::vector<Expansion> passes() const;
+  std::vector<Expansion> passes();
+  /// Leaves out, with a warning, the broken files that packs add to the pipeline.
   Plan plan(const Expansion& inputs, const PlanContext& context, PathClaims& claims);
+  Plan plan_all(const Expansion& inputs, const PlanContext& context, PathClaims& claims);
   Outcome run_pass(const Expansion& inputs, Outputs& outputs);
   /// Calls `attempt` for each pass, and lets those go that the policy allows, while one succeeds.
   void for_each_pass(PathClaims& claims, const std::function<void(const Expansion&)>& attempt);

@@ -65,6 +65,11 @@ void Ledger::close(bool lacks_last_newline, bool lacks_start) {
         fmt::format("{} is still growing; the result covers what it held when it was read", name),
         "input");
   }
+  if (reading_.source->has_trailer()) {
+    context_.diagnostics.tell(
+        Severity::warning,
+        fmt::format("{} has other bytes after its gzip data, which are not read", name), "input");
+  }
   if (lacks_start && account_.bytes > 0) {
     throw InputFailure(fmt::format("{}: no line holds {}, the text of start_after", name,
                                    node_.stage.start_after->shown()));

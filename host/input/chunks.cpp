@@ -88,7 +88,8 @@ class StreamChunker final : public Chunker {
     auto buffer = std::make_unique_for_overwrite<char[]>(wanted);
     std::size_t filled = carry_.copy(buffer.get(), carry_.size());
     std::optional<std::size_t> end;
-    while (true) {
+    if (chunking_.follows) end = read_for_a_while(buffer.get(), filled, wanted);
+    while (!end) {
       if (!ended_) filled += stream_->read(buffer.get() + filled, wanted - filled);
       ended_ = ended_ || filled < wanted;
       end = chunk_end({buffer.get(), filled}, ended_, chunking_, offset_);
@@ -108,6 +109,22 @@ class StreamChunker final : public Chunker {
   }
 
  private:
+  /// The end of the last whole line, if the stream is too slow to fill the buffer.
+  std::optional<std::size_t> read_for_a_while(char* buffer, std::size_t& filled, std::size_t size) {
+    std::optional<Stream::Deadline> deadline;
+    while (!ended_ && filled < size) {
+      if (deadline &&
+          (Stream::Deadline::clock::now() > *deadline || !stream_->is_ready_by(*deadline)))
+        return std::string_view(buffer, filled).rfind('\n') + 1;
+      const std::size_t got = stream_->read_some(buffer + filled, size - filled);
+      ended_ = got == 0;
+      if (!deadline && std::memchr(buffer + filled, '\n', got) != nullptr)
+        deadline = Stream::Deadline::clock::now() + follow_patience;
+      filled += got;
+    }
+    return std::nullopt;
+  }
+
   StreamPtr stream_;
   Chunking chunking_;
   std::string carry_;  // read, but past the last chunk's end

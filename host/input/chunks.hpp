@@ -1,4 +1,5 @@
-// Cuts an input into the pieces that parsers get. Borders depend on the bytes alone.
+// Cuts an input into the pieces that parsers get. Borders depend on the bytes alone, unless it
+// follows a pipe.
 #pragma once
 
 #include <cstddef>
@@ -18,6 +19,8 @@ struct Chunking {
   bool whole_lines = true;
   /// Mapping is twice as fast as reading, but needs a handler for the SIGBUS of a shrinking file.
   bool may_map = false;
+  /// A chunk of a pipe also ends once its first lines have waited for follow_patience.
+  bool follows = false;
 };
 
 class Mapping;

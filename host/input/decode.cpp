@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <perfhost/text.hpp>
 #include <span>
 #include <utility>
 
+#include "input/archive.hpp"
 #include "input/stream.hpp"
 #include "support/failure.hpp"
 #include "support/limits.hpp"
@@ -67,7 +69,8 @@ class Converter : public Stream {
 
 class GzipStream final : public Converter {
  public:
-  explicit GzipStream(StreamPtr source) : Converter("gzip", std::move(source)) {
+  GzipStream(StreamPtr source, std::atomic<bool>* has_trailer)
+      : Converter("gzip", std::move(source)), has_trailer_(has_trailer) {
     constexpr int expect_gzip_header = 16;
     if (inflateInit2(&zlib_, MAX_WBITS + expect_gzip_header) != Z_OK) throw std::bad_alloc();
   }
@@ -78,6 +81,12 @@ class GzipStream final : public Converter {
     if (between_members_) {
       in.remove_prefix(std::min(in.find_first_not_of('\0'), in.size()));  // tape padding
       if (in.empty()) return 0;
+      is_in_trailer_ = is_in_trailer_ || !std::string_view("\x1F\x8B").starts_with(in.substr(0, 2));
+      if (is_in_trailer_) {
+        if (has_trailer_ != nullptr) *has_trailer_ = true;
+        in = {};
+        return 0;
+      }
       inflateReset(&zlib_);
     }
     const auto room = static_cast<uInt>(std::min<std::size_t>(out.size(), 1U << 30U));
@@ -97,12 +106,15 @@ class GzipStream final : public Converter {
 
   z_stream zlib_{};
   bool between_members_ = false;
+  bool is_in_trailer_ = false;
+  std::atomic<bool>* has_trailer_;
 };
 
 class ZstdStream final : public Converter {
  public:
   explicit ZstdStream(StreamPtr source) : Converter("zstd", std::move(source)) {
     if (zstd_ == nullptr) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(zstd_.get(), ZSTD_d_windowLogMax, limits::zstd_window_log);
   }
 
  private:
@@ -181,9 +193,26 @@ const char* utf16_encoding(std::string_view start) {
   return nullptr;
 }
 
+/// Binary data may start as UTF-16 does. A log has much ASCII, and hardly any control characters.
+bool is_utf16_text(std::string_view start, bool is_big_endian) {
+  constexpr std::size_t min_units = 64;
+  const std::size_t units = start.size() / 2;
+  std::string ascii;
+  std::size_t controls = 0;
+  for (std::size_t i = 0; i < units; ++i) {
+    const char low = start[(2 * i) + (is_big_endian ? 1 : 0)];
+    if (start[(2 * i) + (is_big_endian ? 0 : 1)] != '\0' || !is_ascii({&low, 1})) continue;
+    ascii += low;
+    if (low < ' ' && !is_space(low) && low != '\x1b' && low != '\b') ++controls;
+  }
+  return 20 * controls <= units && (units < min_units || 4 * ascii.size() >= units);
+}
+
 }  // namespace
 
-bool is_packed(std::string_view start) { return is_gzip(start) || is_zstd(start); }
+bool is_packed(std::string_view start) {
+  return is_gzip(start) || is_zstd(start) || is_xz_or_bzip2(start);
+}
 
 bool needs_decoding(std::string_view start) {
   return is_packed(start) || utf16_encoding(start) != nullptr || start.starts_with(utf8_mark);
@@ -192,7 +221,9 @@ bool needs_decoding(std::string_view start) {
 StreamPtr transcode(StreamPtr unpacked) {
   std::string start;
   unpacked->extend(start, sniff_size);
-  if (const char* encoding = utf16_encoding(start)) {
+  const char* const encoding = utf16_encoding(start);
+  if (encoding != nullptr) unpacked->extend(start, 1024);
+  if (encoding != nullptr && is_utf16_text(start, std::string_view(encoding).ends_with("BE"))) {
     unpacked = std::make_unique<Utf16Stream>(encoding, prepend(start, std::move(unpacked)));
     start.clear();
     unpacked->extend(start, utf8_mark.size());
@@ -201,15 +232,17 @@ StreamPtr transcode(StreamPtr unpacked) {
   return prepend(std::move(start), std::move(unpacked));
 }
 
-StreamPtr unpack(StreamPtr raw) {
+StreamPtr unpack(StreamPtr raw, std::atomic<bool>* has_trailer) {
   for (std::size_t layers = 0; layers <= limits::nested_archives; ++layers) {
     std::string start;
     raw->extend(start, sniff_size);
     raw = prepend(start, std::move(raw));
     if (is_gzip(start)) {
-      raw = std::make_unique<GzipStream>(std::move(raw));
+      raw = std::make_unique<GzipStream>(std::move(raw), has_trailer);
     } else if (is_zstd(start)) {
       raw = std::make_unique<ZstdStream>(std::move(raw));
+    } else if (is_xz_or_bzip2(start)) {
+      raw = unpack_xz_or_bzip2(std::move(raw));
     } else {
       return raw;
     }

@@ -22,7 +22,7 @@ const std::string& SideFiles::unpacked(const std::string& path) {
 std::optional<std::string> SideFiles::find_beside(const Source& input, const std::string& name) {
   if (!input.size()) return std::nullopt;
   const std::string plain = std::filesystem::path(input.path()).replace_filename(name);
-  for (const char* ending : {"", ".gz", ".zst"}) {
+  for (const char* ending : {"", ".gz", ".zst", ".xz", ".bz2"}) {
     std::error_code missing;
     if (std::filesystem::is_regular_file(plain + ending, missing)) return plain + ending;
   }

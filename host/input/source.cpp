@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <perfhost/text.hpp>
 #include <utility>
 
@@ -28,19 +29,30 @@ bool start_passes(const File& file, bool (*test)(std::string_view)) {
 }  // namespace
 
 Source::Source(std::string path, bool is_named)
-    : path_(std::move(path)), name_(path_ == "-" ? "stdin" : path_), is_named_(is_named) {
+    : path_(std::move(path)),
+      name_(path_ == "-" ? "stdin" : path_),
+      stored_in_(path_),
+      is_named_(is_named) {
   struct stat status{};
   if (path_ != "-" && stat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     size_ = status.st_size;
   }
 }
 
+Source::Source(const Source& archive, const std::string& member, std::unique_ptr<Spool> spool)
+    : path_(archive.path_ + '/' + member),
+      name_(path_),
+      stored_in_(archive.stored_in_),
+      member_(std::move(spool)),
+      is_named_(false),
+      size_(std::filesystem::file_size(file())) {}
+
 File Source::open_file() const {
-  File file(path_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                         : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw InputFailure(fmt::format("cannot be opened: {}", last_error()));
-  if (!size_) fcntl(file.get(), F_SETPIPE_SZ, 1 << 20);  // fewer wake-ups, where it is allowed
-  return file;
+  File opened(path_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                           : ::open(file().c_str(), O_RDONLY | O_CLOEXEC));
+  if (!opened) throw InputFailure(fmt::format("cannot be opened: {}", last_error()));
+  if (!size_) fcntl(opened.get(), F_SETPIPE_SZ, 1 << 20);  // fewer wake-ups, where it is allowed
+  return opened;
 }
 
 File Source::open_regular_file() {
@@ -56,13 +68,14 @@ File Source::open_regular_file() {
 StreamPtr Source::reopen() {
   // A file is opened anew each time, so that thousands of inputs hold no descriptors.
   if (size_) return unpack(read_from(open_file()));
-  if (!std::exchange(is_pipe_open_, true)) pipe_ = unpack(read_from(open_file(), &is_abandoned_));
+  if (!std::exchange(is_pipe_open_, true))
+    pipe_ = unpack(read_from(open_file(), &is_abandoned_), &has_trailer_);
   return replay(piped_, pipe_.get());
 }
 
 StreamPtr Source::take_pipe() {
   std::string start;
-  reopen()->extend(start, kept_head_bytes);
+  reopen()->extend(start, follows_ ? std::min(piped_.size(), kept_head_bytes) : kept_head_bytes);
   if (pipe_ == nullptr)
     throw InputFailure("is a pipe and can be read only once; save it to a file");
   head_.resize(std::min(head_.size(), kept_head_bytes));
@@ -73,12 +86,39 @@ StreamPtr Source::take_pipe() {
 
 std::string_view Source::peek(std::size_t size) {
   size = std::min(size, limits::head_bytes);
-  if (head_.size() < size && !head_is_all_) {
+  if (head_.size() < size && !head_is_all_ && follows_) {
+    peek_briefly(size);
+  } else if (head_.size() < size && !head_is_all_) {
     std::string head;
     head_is_all_ = !transcode(reopen())->extend(head, size);
     head_ = std::move(head);
   }
   return std::string_view(head_).substr(0, size);
+}
+
+void Source::peek_briefly(std::size_t size) {
+  const StreamPtr stream = transcode(reopen());
+  std::string head;
+  std::array<char, 16384> piece{};
+  while (head.size() < size && !head_is_all_) {
+    const bool has_new_line = head_deadline_ && head.size() >= head_.size();
+    if (has_new_line && !stream->is_ready_by(*head_deadline_)) {
+      head.resize(head.rfind('\n') + 1);
+      break;
+    }
+    const std::size_t got = stream->read_some(piece.data(), piece.size());
+    head_is_all_ = got == 0;
+    head.append(piece.data(), got);
+    if (!head_deadline_ &&
+        head.find('\n', std::max(head_.size(), head.size() - got)) != std::string::npos)
+      head_deadline_ = Stream::Deadline::clock::now() + follow_patience;
+  }
+  head_ = std::move(head);
+}
+
+bool Source::wait_for_more() {
+  head_deadline_.reset();
+  return follows_ && !head_is_all_;
 }
 
 void Source::check_readable() {
@@ -88,9 +128,10 @@ void Source::check_readable() {
 const std::string& Source::as_file() {
   if (spool_) return spool_->path();
   if (!size_) return spool_.emplace(*take_pipe()).path();
-  File file = open_regular_file();
-  return start_passes(file, is_packed) ? spool_.emplace(*unpack(read_from(std::move(file)))).path()
-                                       : path_;
+  File opened = open_regular_file();
+  return start_passes(opened, is_packed)
+             ? spool_.emplace(*unpack(read_from(std::move(opened)), &has_trailer_)).path()
+             : file();
 }
 
 void Source::forget_head() {
@@ -103,13 +144,15 @@ void Source::forget_head() {
 std::unique_ptr<Chunker> Source::open(const Chunking& chunking) {
   if (!size_) {
     peek(kept_head_bytes);
-    return chunk_stream(transcode(take_pipe()), chunking);
+    Chunking piped = chunking;
+    piped.follows = follows_;
+    return chunk_stream(transcode(take_pipe()), piped);
   }
   File file = open_regular_file();
   if (chunking.may_map && *size_ >= min_mapped_bytes && !start_passes(file, needs_decoding)) {
     if (auto mapped = chunk_mapped(file, static_cast<std::size_t>(*size_), chunking)) return mapped;
   }
-  return chunk_stream(decode(read_from(std::move(file))), chunking);
+  return chunk_stream(transcode(unpack(read_from(std::move(file)), &has_trailer_)), chunking);
 }
 
 std::int64_t Source::growth() const {
@@ -127,11 +170,9 @@ bool is_binary(std::string_view head) {
 }
 
 std::string characterise(std::string_view head) {
-  static constexpr std::array<std::pair<std::string_view, const char*>, 10> signatures{{
+  static constexpr std::array<std::pair<std::string_view, const char*>, 8> signatures{{
       {"\177ELF", "is a binary file: a program or library"},
       {"PK\3\4", "is a binary file: a zip archive or a spreadsheet; unpack it or save it as CSV"},
-      {"\3757zXZ", "is compressed with xz; pipe it in with `xz -dc`"},
-      {"BZh9", "is compressed with bzip2; pipe it in with `bzip2 -dc`"},
       {"\4\"M\30", "is compressed with lz4; pipe it in with `lz4 -dc`"},
       {"\211PNG", "is a binary file: a PNG image"},
       {"%PDF-", "is a binary file: a PDF document"},

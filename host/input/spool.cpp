@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "support/failure.hpp"
+#include "support/limits.hpp"
 
 namespace perfhost::host {
 
-Spool::Spool(Stream& stream) {
+Spool::Spool(Stream& stream, std::size_t most) {
   const char* chosen = std::getenv("TMPDIR");
   const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
   const auto fail = [&] {
@@ -24,6 +25,12 @@ Spool::Spool(Stream& stream) {
   temporary_.emplace(name);
   std::vector<char> piece(std::size_t{1} << 20U);
   while (const std::size_t size = stream.read(piece.data(), piece.size())) {
+    if (size > most) {
+      throw InputFailure(
+          fmt::format("unpacks to over {} GiB, which is the limit; unpack it yourself",
+                      limits::archive_bytes >> 30U));
+    }
+    most -= size;
     for (std::size_t done = 0; done < size;) {
       const ssize_t written = ::write(file.get(), piece.data() + done, size - done);
       if (written < 0 && errno != EINTR) fail();

@@ -33,6 +33,13 @@ class FileStream final : public Stream {
   }
   std::int64_t consumed() const override { return consumed_; }
 
+  bool is_ready_by(Deadline deadline) override {
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now());
+    pollfd input{file_.get(), POLLIN, 0};
+    return poll(&input, 1, static_cast<int>(std::max<std::int64_t>(left.count(), 0))) > 0;
+  }
+
  private:
   File file_;
   const std::atomic<bool>* is_abandoned_;
@@ -51,6 +58,9 @@ class PrependedStream final : public Stream {
     return copied;
   }
   std::int64_t consumed() const override { return rest_->consumed(); }
+  bool is_ready_by(Deadline deadline) override {
+    return given_ < head_.size() || rest_->is_ready_by(deadline);
+  }
 
  private:
   std::string head_;
@@ -70,6 +80,9 @@ class ReplayedStream final : public Stream {
     return copied;
   }
   std::int64_t consumed() const override { return rest_ != nullptr ? rest_->consumed() : 0; }
+  bool is_ready_by(Deadline deadline) override {
+    return given_ < seen_.size() || rest_ == nullptr || rest_->is_ready_by(deadline);
+  }
 
  private:
   std::string& seen_;

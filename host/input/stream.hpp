@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -25,6 +26,10 @@ class Stream {
   /// Bytes taken from the file so far, before any decompression.
   virtual std::int64_t consumed() const = 0;
 
+  using Deadline = std::chrono::steady_clock::time_point;
+  /// False if read_some() would still wait for a pipe at that time.
+  virtual bool is_ready_by(Deadline /*deadline*/) { return true; }
+
   /// Gives fewer than `size` only at the end.
   std::size_t read(char* into, std::size_t size);
   /// Appends until `text` has `size` bytes; false if the stream ends first.
@@ -32,6 +37,9 @@ class Stream {
 };
 
 using StreamPtr = std::unique_ptr<Stream>;
+
+/// How long the lines of a pipe that is followed may wait for more.
+inline constexpr std::chrono::milliseconds follow_patience{250};
 
 /// Once `*is_abandoned` is set, a read that waits for a pipe gives up.
 StreamPtr read_from(File file, const std::atomic<bool>* is_abandoned = nullptr);
@@ -42,8 +50,9 @@ StreamPtr prepend(std::string head, StreamPtr rest);
 /// must outlive the result. Without `rest`, it ends where `seen` does.
 StreamPtr replay(std::string& seen, Stream* rest);
 
-/// Undoes gzip and zstd, which it recognises by content.
-StreamPtr unpack(StreamPtr raw);
+/// Undoes gzip, zstd, xz and bzip2, which it recognises by content. Sets `*has_trailer` if other
+/// bytes follow gzip data.
+StreamPtr unpack(StreamPtr raw, std::atomic<bool>* has_trailer = nullptr);
 /// Undoes UTF-16, and drops a byte order mark.
 StreamPtr transcode(StreamPtr unpacked);
 inline StreamPtr decode(StreamPtr raw) { return transcode(unpack(std::move(raw))); }

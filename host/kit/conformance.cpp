@@ -20,10 +20,6 @@ namespace {
 
 constexpr std::size_t max_sample_bytes = std::size_t{256} << 20U;
 
-struct NullListener final : Listener {
-  void tell(const Diagnostic& /*diagnostic*/) override {}
-};
-
 /// The host's messages about a broken rule, unlike a plugin's own refusals, blame "the plugin".
 bool breaks_rule(const Failure& failure) { return contains(failure.what(), ": the plugin "); }
 
@@ -59,6 +55,8 @@ class ConformanceChecker {
     const bool loads = passes("loads, with this ABI and a valid descriptor",
                               [&] { plugin_ = load_plugin(check_.file); });
     if (!loads) return false;
+    if (!plugin_.hooks().empty())
+      say("note", fmt::format("of the optional members, its class {}", plugin_.hooks()));
     passes("exports perfhost_entry alone", [&] { check_exports(); });
     passes("declares standard columns with their types",
            [&] { check_vocabulary(plugin_.columns); });
@@ -109,7 +107,10 @@ class ConformanceChecker {
     }
     std::string expected;
     if (!passes("gives valid batches", [&] { expected = run(text, {}); })) return;
-    if (plugin_.is_parser()) {
+    // One that needs an option is always named.
+    if (plugin_.is_parser() &&
+        std::ranges::all_of(plugin_.options,
+                            [](const perfhost_option* option) { return option->required == 0; })) {
       passes("recognises the sample", [&] {
         if (plugin_.score(text) == 0)
           throw Failure("its score is 0, so `auto` would never choose it");

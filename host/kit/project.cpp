@@ -41,7 +41,11 @@ Replacements replacements_for(const Installation& installation, const std::strin
                             {"folded_sink", name}};
   // Each new parser gets a marker of its own, so that two of them do not claim one log.
   const std::string format = name.ends_with("_parser") ? name.substr(0, name.size() - 7) : name;
-  replacements.insert(replacements.end(), {{"acme", format}, {"ACME", format}});
+  std::string upper = format;
+  std::ranges::transform(upper, upper.begin(), [](char c) {
+    return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  });
+  replacements.insert(replacements.end(), {{"acme", format}, {"ACME", upper}});
   return replacements;
 }
 
@@ -72,7 +76,7 @@ void check_name(const std::string& name) {
 
 std::string create_project(const Installation& installation, const std::string& kind,
                            const std::string& name) {
-  const Names kinds{"parser", "transform", "sink"};
+  const Names kinds{"pack", "parser", "serial-parser", "document-parser", "transform", "sink"};
   if (!is_among(kind, kinds)) {
     throw Failure(
         fmt::format("unknown kind {}; {}", in_quotes(kind), suggest(kind, kinds, "kinds")),
@@ -81,20 +85,27 @@ std::string create_project(const Installation& installation, const std::string& 
   check_name(name);
 
   std::map<std::string, std::string> templates;  // the kind's own replace the common ones
-  for (const std::string& folder : Names{"common", kind}) {
-    for (const auto& entry : std::filesystem::directory_iterator(installation.data_directory() +
-                                                                 "/templates/" + folder)) {
-      templates[entry.path().filename()] = entry.path();
+  for (const std::string& folder : kind == "pack" ? Names{kind} : Names{"common", kind}) {
+    const std::string root = installation.data_directory() + "/templates/" + folder;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
+      if (entry.is_regular_file()) templates[entry.path().lexically_relative(root)] = entry.path();
     }
   }
   const Replacements replacements = replacements_for(installation, kind, name);
   Outputs outputs;
   for (const auto& [file_name, path] : templates) {
-    OutputFile& file = outputs.open(name + '/' + file_name, "new-plugin", true);
+    OutputFile& file =
+        outputs.open(name + '/' + replaced(file_name, replacements), "new-plugin", true);
     file.write(replaced(read_text_file(path, limits::pipeline_bytes), replacements));
     file.close();
   }
   outputs.publish();
+  if (kind == "pack") {
+    return fmt::format(
+        "Made a pack in {0}/; its README.md says what each file is for. Next:\n\n"
+        "  PERFHOST_PATH={0} perfhost run advise {0}/sample.log",
+        name);
+  }
   return fmt::format(
       "Made a {1} in {0}/; its code is in plugin.cpp. Next:\n\n"
       "  cd {0}\n"
@@ -102,7 +113,7 @@ std::string create_project(const Installation& installation, const std::string& 
       "  perfhost check-plugin build/{0}.so --sample sample.log\n"
       "  perfhost run pipeline.toml sample.log{2}",
       name, kind,
-      kind == "parser" ? "\n  perfhost run summary sample.log --plugin-path build" : "");
+      kind.ends_with("parser") ? "\n  perfhost run summary sample.log --plugin-path build" : "");
 }
 
 }  // namespace perfhost::host

@@ -52,6 +52,9 @@ std::unique_ptr<Survey> survey_of(const Plan& plan, const Schema& partial, bool 
     require(
         source.size().has_value(),
         fmt::format("{} is a pipe, which workers cannot read; save it to a file", source.name()));
+    require(
+        source.stored_in() == source.path(),
+        fmt::format("{} is in an archive, which workers cannot share; unpack it", source.name()));
     inputs.push_back(source.path());
   }
   require(!inputs.empty(), "no input is given; name a file, a folder or a pattern");

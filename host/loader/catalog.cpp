@@ -8,16 +8,22 @@
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/map.hpp>
 
+#include "loader/format.hpp"
 #include "support/failure.hpp"
 
 namespace perfhost::host {
 
-Catalog::Catalog(const Installation& installation, const Names& first) {
+Catalog::Catalog(const Installation& installation, const Names& first)
+    : shipped_folder_(installation.plugin_directory()) {
   Names candidates = first;
   if (const char* path = std::getenv("PERFHOST_PLUGIN_PATH")) {
     for (const std::string_view folder : split(path, ':')) candidates.emplace_back(folder);
   }
-  candidates.push_back(installation.plugin_directory());
+  const Names packs = installation.packs();
+  for (const std::string& pack : packs) {
+    if (std::filesystem::exists(pack + "/plugins")) candidates.push_back(pack + "/plugins");
+  }
+  candidates.push_back(shipped_folder_);
 
   Names seen;
   for (const std::string& folder : candidates) {
@@ -32,6 +38,8 @@ Catalog::Catalog(const Installation& installation, const Names& first) {
       entries_[name].files.push_back(folder + '/' + name + ".so");
     }
   }
+  for (const auto& [name, files] : find_in_packs(packs, "formats"))
+    std::ranges::copy(files, std::back_inserter(entries_[name].files));
 }
 
 const Plugin* Catalog::find(const std::string& name) {
@@ -40,7 +48,9 @@ const Plugin* Catalog::find(const std::string& name) {
   Entry& entry = found->second;
   if (!entry.plugin && entry.fault.empty()) {
     try {
-      entry.plugin = load_plugin(entry.files.front());
+      const std::string& file = entry.files.front();
+      const bool is_format = file.ends_with(".toml") && name != "regex_parser";
+      entry.plugin = is_format ? load_format(file, get("regex_parser")) : load_plugin(file);
     } catch (const Failure& failure) {
       entry.fault = failure.what();
     }

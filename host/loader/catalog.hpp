@@ -14,7 +14,8 @@ namespace perfhost::host {
 /// Loads a plugin when it is first asked for. What it gives lives as long as the catalog.
 class Catalog {
  public:
-  /// Searches `first`, then PERFHOST_PLUGIN_PATH, then the installation.
+  /// Searches `first`, then PERFHOST_PLUGIN_PATH, the packs and the installation. The packs' format
+  /// files are parsers too.
   Catalog(const Installation& installation, const Names& first);
 
   /// Puts a plugin that is already loaded before all files of its name.
@@ -37,6 +38,9 @@ class Catalog {
   std::vector<Unused> unused();
 
   Names names() const;
+  bool is_shipped(const Plugin& plugin) const {
+    return plugin.file == shipped_folder_ + '/' + plugin.name + ".so";
+  }
 
  private:
   struct Entry {
@@ -45,6 +49,7 @@ class Catalog {
     std::string fault;
   };
 
+  std::string shipped_folder_;
   Names folders_;
   std::map<std::string, Entry> entries_;
 };

@@ -7,6 +7,7 @@
 #include <perfhost/role.hpp>
 
 #include "engine/extensions.hpp"
+#include "loader/format.hpp"
 #include "support/activity.hpp"
 #include "support/failure.hpp"
 
@@ -107,6 +108,16 @@ std::string_view Plugin::kind() const {
   return is_sink() ? "sink" : "transform";
 }
 
+std::string Plugin::summary() const {
+  if (!format) return abi->summary;
+  return format->description.empty() ? "Reads lines that match a pattern" : format->description;
+}
+
+std::string_view Plugin::hooks() const {
+  const bool has_member = abi->struct_size >= offsetof(perfhost_plugin, hooks) + sizeof abi->hooks;
+  return has_member && abi->hooks != nullptr ? abi->hooks : "";
+}
+
 const perfhost_option* Plugin::option(std::string_view option_name) const {
   const auto found = std::find_if(options.begin(), options.end(),
                                   [&](const auto* known) { return known->name == option_name; });
@@ -120,6 +131,7 @@ Names Plugin::option_names() const {
 }
 
 int Plugin::score(std::string_view head) const {
+  if (format) return format->score(head);
   const ActivityScope activity(name.c_str());
   try {
     return std::clamp(abi->parser->score({head.data(), head.size()}), 0, 100);

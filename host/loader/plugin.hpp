@@ -3,6 +3,7 @@
 
 #include <perfhost/abi.h>
 
+#include <memory>
 #include <perfhost/schema.hpp>
 #include <string>
 #include <string_view>
@@ -12,17 +13,23 @@
 
 namespace perfhost::host {
 
+struct Format;
+
 struct Plugin {
   std::string name;
   std::string file;
   const perfhost_plugin* abi = nullptr;
   std::vector<const perfhost_option*> options;
-  Schema columns;  ///< those that it says it adds
+  Schema columns;                             ///< those that it says it adds
+  std::shared_ptr<const Format> format = {};  ///< if `file` is a format file
 
   bool is_parser() const { return abi->kind == PERFHOST_KIND_PARSER; }
   bool is_sink() const { return abi->kind == PERFHOST_KIND_SINK; }
   bool has_flag(std::uint32_t flag) const { return (abi->flags & flag) != 0; }
   std::string_view kind() const;
+  std::string summary() const;
+  /// perfhost_plugin.hooks, or else empty.
+  std::string_view hooks() const;
 
   /// Null if it has none of that name.
   const perfhost_option* option(std::string_view option_name) const;

@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <perfhost/number.hpp>
 
+#include "output/compression.hpp"
 #include "support/failure.hpp"
 
 namespace perfhost::host {
@@ -45,6 +46,18 @@ std::filesystem::path real_path(const std::string& path) {
   }
   const fs::path canonical = fs::weakly_canonical(real, error);
   return error ? real.lexically_normal() : canonical;
+}
+
+/// SQLite would apply the old database's journal to the new one.
+void check_no_journal(const std::string& path, const std::string& target) {
+  for (const char* ending : {"-wal", "-journal"}) {
+    const auto journal = status_of(target + ending);
+    if (!journal || (journal->st_size == 0 && std::string_view(ending) != "-wal")) continue;
+    throw Failure(
+        fmt::format("cannot replace '{0}': '{0}{1}' shows that another program has it open; close "
+                    "that, or write to another path",
+                    path, ending));
+  }
 }
 
 /// Holds back the signals that end a run, so that it publishes all its files or none.
@@ -111,6 +124,10 @@ std::optional<std::string> PathClaims::claim(const std::string& path, const std:
 void check_writable(const std::string& path) {
   if (is_device(path)) return;
   std::filesystem::path existing = real_path(path);
+  check_no_journal(path, existing);
+  if (std::error_code missing;
+      path.ends_with('/') || std::filesystem::is_directory(existing, missing))
+    throw Failure(fmt::format("cannot write '{}': Is a directory", path));
   if (status_of(existing)) {
     if (access(existing.c_str(), W_OK) != 0) {
       throw Failure(fmt::format("cannot write '{}': {}", path, last_error()));
@@ -156,13 +173,14 @@ void OutputFile::make_folders(const std::string& folder) {
 void OutputFile::open_temporary(const std::string& stem) {
   static std::atomic<unsigned> counter;
   const mode_t mode = target_.empty() ? 0600 : 0666;
-  std::string name;
   do {
-    name = fmt::format("{}.{}-{}.tmp", stem, getpid(), counter++);
-    file_ = File(::open(name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    // It is listed before it exists, so that a signal at any moment removes it.
+    temporary_ =
+        std::make_unique<Temporary>(fmt::format("{}.{}-{}.tmp", stem, getpid(), counter++));
+    file_ = File(::open(temporary_->path().c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    if (!file_) temporary_->keep();
   } while (!file_ && errno == EEXIST);
   if (!file_) fail();
-  temporary_.emplace(name);
 }
 
 const std::string& OutputFile::file_name() {
@@ -197,6 +215,12 @@ int OutputFile::terminal_width() const {
 
 void OutputFile::close() {
   if (!file_.close()) fail();
+  if (!target_.empty() && names_compressed_file(path_)) {
+    const std::unique_ptr<Temporary> plain = std::move(temporary_);
+    open_temporary(plain->path());
+    if (const auto old = status_of(target_)) fchmod(file_.get(), old->st_mode & 0777U);
+    if (!compress(plain->path(), file_, path_) || !file_.close()) fail();
+  }
   if (device_ && temporary_) {
     const File held(::open(temporary_->path().c_str(), O_RDONLY | O_CLOEXEC));
     std::array<char, 65536> piece{};
@@ -208,6 +232,10 @@ void OutputFile::close() {
     temporary_.reset();
   }
   if (!device_.close()) fail();
+}
+
+void OutputFile::check_replaceable() const {
+  if (!target_.empty()) check_no_journal(path_, target_);
 }
 
 void OutputFile::publish() {
@@ -234,6 +262,7 @@ void Outputs::discard_from(std::size_t first) {
 }
 
 void Outputs::publish() {
+  for (const OutputFile& file : files_) file.check_replaceable();
   const Uninterrupted uninterrupted;
   for (OutputFile& file : files_) file.publish();
 }

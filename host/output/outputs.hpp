@@ -56,6 +56,8 @@ class OutputFile {
   int terminal_width() const;
 
   void close();
+  /// Throws a Failure if the old file is in use, so that replacing it would do harm.
+  void check_replaceable() const;
   /// Gives a closed file its name.
   void publish();
 
@@ -75,7 +77,7 @@ class OutputFile {
       while (!empty()) pop_back();
     }
   } folders_;
-  std::optional<Temporary> temporary_;
+  std::unique_ptr<Temporary> temporary_;
   bool reader_is_gone_ = false;
 };
 

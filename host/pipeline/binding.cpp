@@ -130,9 +130,7 @@ class Binding : BindRequest {
   bool is_uncertain() const { return node.is_uncertain && !is_parser(); }
 
   void add_problem(const std::string& option_name, const std::string& message) {
-    const auto setting = node.stage.options.find(option_name);
-    problems.add(setting != node.stage.options.end() ? setting->second.place : node.stage.place,
-                 fmt::format("{}: {}", instance.title, message));
+    problems.add(options.place_of(option_name), fmt::format("{}: {}", instance.title, message));
   }
 
   std::size_t checked_input(std::int32_t input) {

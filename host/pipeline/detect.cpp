@@ -76,9 +76,13 @@ std::vector<const Plugin*> detect_plain_files(const Sources& sources, Catalog& c
 const Plugin& detect_parser(Source& source, Catalog& catalog) {
   const std::vector<const Plugin*> parsers = catalog.parsers();
   BestScore best;
+  bool has_more = false;
   for (std::size_t size = first_head_bytes; size <= limits::head_bytes; size *= 4) {
-    const std::string_view head = source.peek(size);
+    std::string_view head = source.peek(size);
     best = best_claim(head, parsers);
+    while (best.score <= weak_score && head.size() < size && source.wait_for_more())
+      best = best_claim(head = source.peek(size), parsers);
+    has_more = head.size() == size;
     const bool is_settled = best.score > weak_score || (best.score > 0 && size >= weak_head_bytes);
     if (is_settled || head.size() < size) break;
   }
@@ -92,9 +96,16 @@ const Plugin& detect_parser(Source& source, Catalog& catalog) {
                     limits::line_bytes >> 20U));
   }
   if (best.parsers.empty()) {
+    if (has_more) {
+      throw NothingToRead(
+          fmt::format("{}; no parser finds a record in its first {} MiB, so cut off the start, or "
+                      "name the parser in a pipeline",
+                      characterise(start), limits::head_bytes >> 20U));
+    }
     throw NothingToRead(
-        fmt::format("{}; no parser knows its format (`perfhost list` shows them); the nearest way "
-                    "in is a CSV table with the headings name and time_ms",
+        fmt::format("{}; no parser knows its format (`perfhost list` shows them), but regex_parser "
+                    "reads lines by a pattern, "
+                    "and csv_parser a table with the headings name and time_ms",
                     characterise(start)));
   }
   if (best.parsers.size() > 1) {

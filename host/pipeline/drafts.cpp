@@ -89,6 +89,7 @@ class Drafter {
       : catalog_(catalog), problems_(problems), overrides_(parse_overrides(sets, problems)) {}
 
   Drafts draft(const Pipeline& pipeline, const Variables& variables) && {
+    outermost_ = &pipeline;
     add_file(pipeline, variables, 0);
     name_globally();
     for (Override& each : overrides_) apply(each);
@@ -98,11 +99,12 @@ class Drafter {
  private:
   void add_file(const Pipeline& pipeline, const Variables& variables, std::size_t file) {
     Drafts own;
-    for (const StageSpec& spec : pipeline.stages) own.push_back(draft_of(spec, variables, file));
+    const std::vector<StageSpec> specs = with_pack_files(pipeline, *outermost_, problems_);
+    for (const StageSpec& spec : specs) own.push_back(draft_of(spec, variables, file));
     name_locally(own, problems_);
     for (std::size_t i = 0; i < own.size(); ++i) {
       if (is_include(own[i].stage.use)) {
-        include(std::move(own[i]), pipeline.stages[i], pipeline, variables);
+        include(std::move(own[i]), specs[i], pipeline, variables);
       } else {
         append(std::move(own[i]));
       }
@@ -329,6 +331,7 @@ class Drafter {
                           suggest(given.id, ids, "stages")));
   }
 
+  const Pipeline* outermost_ = nullptr;
   Catalog& catalog_;
   Problems& problems_;
   std::vector<Override> overrides_;  // that no include has taken

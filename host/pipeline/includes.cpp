@@ -60,7 +60,9 @@ class IncludeLoader {
       const auto use = stage.keys.find("use");
       if (use == stage.keys.end() || use->second.is_list) continue;
       const std::string name = use->second.texts().front();
-      if (!is_include(name) || !has_no_parameter(use->second.items.front())) continue;
+      if (!is_include(name) || is_pack_pattern(name) ||
+          !has_no_parameter(use->second.items.front()))
+        continue;
       stage.included = load(name, use->second.place, pipeline, pipeline.problems);
       if (*stage.included) adopt(pipeline, **stage.included, stage);
     }
@@ -79,7 +81,7 @@ class IncludeLoader {
       auto included = std::make_shared<Pipeline>(read_pipeline(file, place));
       included->include_folders = includer.include_folders;
       resolve_all(*included);
-      problems.add(included->problems);
+      problems.merge(included->problems);
       return included;
     } catch (const Failure& failure) {
       problems.add(place, failure.what());
@@ -115,7 +117,8 @@ class IncludeLoader {
 }  // namespace
 
 void resolve_includes(Pipeline& pipeline, const Installation& installation) {
-  for (const std::string& pack : pack_directories())
+  pipeline.packs = installation.packs();
+  for (const std::string& pack : pipeline.packs)
     pipeline.include_folders.push_back(pack + "/pipelines");
   pipeline.include_folders.push_back(installation.pipeline_directory());
   IncludeLoader().resolve_all(pipeline);
@@ -124,6 +127,46 @@ void resolve_includes(Pipeline& pipeline, const Installation& installation) {
 std::shared_ptr<const Pipeline> load_include(const std::string& use, const Place& place,
                                              const Pipeline& includer, Problems& problems) {
   return IncludeLoader().load(use, place, includer, problems);
+}
+
+std::vector<StageSpec> with_pack_files(const Pipeline& includer, const Pipeline& outermost,
+                                       Problems& problems) {
+  std::vector<StageSpec> stages;
+  for (const StageSpec& stage : includer.stages) {
+    const auto use = stage.keys.find("use");
+    const std::string pattern = use != stage.keys.end() ? join(use->second.texts()) : "";
+    if (!is_pack_pattern(pattern)) {
+      stages.push_back(stage);
+      continue;
+    }
+    if (stage.keys.size() > 1)
+      problems.add(stage.place,
+                   fmt::format("{} may be no file or several, so it takes no key but `when`",
+                               in_quotes(pattern)));
+    for (const auto& [name, files] : find_in_packs(
+             outermost.packs, "pipelines/" + std::string(cut_last(pattern, '/').before))) {
+      const std::string file = std::filesystem::absolute(files.front());
+      if (is_among(file, outermost.left_out)) continue;
+      Problems own;
+      StageSpec& include = stages.emplace_back(
+          StageSpec{stage.place, {{"use", {{{file}}, false, use->second.place}}}, stage.when});
+      include.included = load_include(file, use->second.place, includer, own);
+      if (*include.included &&
+          std::ranges::any_of((*include.included)->stages, &StageSpec::is_parser))
+        own.add({file}, "it has a parser, but must only have stages that take the run's records");
+      problems.merge(own, file);
+    }
+  }
+  return stages;
+}
+
+bool is_optional(const std::string& file, const Pipeline& outermost) {
+  const std::filesystem::path folder = std::filesystem::path(file).parent_path();
+  return folder.filename() != "parts" &&
+         std::ranges::any_of(outermost.packs, [&](const std::string& pack) {
+           std::error_code missing;
+           return std::filesystem::equivalent(folder.parent_path(), pack + "/pipelines", missing);
+         });
 }
 
 Names files_of(const Pipeline& pipeline) {

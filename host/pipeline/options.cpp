@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "loader/format.hpp"
+
 namespace perfhost::host {
 namespace {
 
@@ -74,10 +76,18 @@ bool replace_in_lists(WiredStage& stage, const Plugin& plugin, std::string_view 
   return is_found;
 }
 
-OptionValues::OptionValues(const WiredStage& stage, const Plugin& plugin, Problems& problems) {
+OptionValues::OptionValues(const WiredStage& stage, const Plugin& plugin, Problems& problems)
+    : settings_(stage.options), stage_place_(stage.place) {
+  if (plugin.format) settings_.insert(plugin.format->options.begin(), plugin.format->options.end());
   for (const perfhost_option* option : plugin.options) {
-    const auto setting = stage.options.find(option->name);
-    if (setting != stage.options.end()) {
+    const auto setting = settings_.find(option->name);
+    if (setting != settings_.end()) {
+      if (option->type >= PERFHOST_OPTION_PATH && join(setting->second.texts()).starts_with("~/")) {
+        problems.warn(setting->second.place,
+                      fmt::format("{} is in a folder named ~, since only a shell takes that for "
+                                  "your home; write the whole path",
+                                  setting->second.shown()));
+      }
       if (const auto fault = take(*option, setting->second)) {
         problems.add(setting->second.place,
                      fmt::format("{}: option '{}' is {}, but {}", stage.title(), option->name,
@@ -134,6 +144,11 @@ std::optional<std::string> OptionValues::path(const std::string& name) const {
   const auto found = values_.find(name);
   if (found == values_.end() || found->second.texts.size() != 1) return std::nullopt;
   return found->second.path;
+}
+
+const Place& OptionValues::place_of(const std::string& name) const {
+  const auto found = settings_.find(name);
+  return found != settings_.end() ? found->second.place : stage_place_;
 }
 
 const perfhost_value* OptionValues::find(const std::string& name) const {

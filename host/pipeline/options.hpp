@@ -24,7 +24,7 @@ bool replace_in_lists(WiredStage& stage, const Plugin& plugin, std::string_view 
 
 class OptionValues {
  public:
-  /// Takes the stage's keys that the plugin declares.
+  /// Takes the stage's keys that the plugin declares, and then those of its format file.
   OptionValues(const WiredStage& stage, const Plugin& plugin, Problems& problems);
   OptionValues(const OptionValues&) = delete;
   OptionValues& operator=(const OptionValues&) = delete;
@@ -33,6 +33,8 @@ class OptionValues {
   const perfhost_value* find(const std::string& name) const;
   /// The one text of an option as a path from the working directory; nothing if it has no such.
   std::optional<std::string> path(const std::string& name) const;
+  /// Where an option is set, or else the stage.
+  const Place& place_of(const std::string& name) const;
   /// False if a required option is missing or wrong, so that the plugin must not be bound.
   bool is_complete() const { return is_complete_; }
 
@@ -57,6 +59,8 @@ class OptionValues {
   /// Gives what is wrong with the setting, or nothing.
   std::optional<std::string> take(const perfhost_option& option, const Setting& setting);
 
+  Settings settings_;
+  Place stage_place_;
   std::map<std::string, ValueStorage> values_;
   std::vector<Output> outputs_;
   Names inputs_;

@@ -68,16 +68,15 @@ const Names& host_flags() {
 Pipeline load_pipeline(const std::string& name, const Installation& installation) {
   namespace fs = std::filesystem;
   std::error_code missing;
-  const Names shipped = stems_in(installation.pipeline_directory(), ".toml");
-  // A shipped name wins over a file that is called just that, such as an output named "report".
-  const bool is_shipped = is_among(name, shipped);
-  if (!is_shipped && (!fs::exists(name, missing) || fs::is_directory(name, missing))) {
+  const FilesByName known = installation.pipelines();
+  // A known name wins over a file that is called just that, such as an output named "report".
+  const auto found = known.find(name);
+  if (found == known.end() && (!fs::exists(name, missing) || fs::is_directory(name, missing))) {
     throw Failure(fmt::format("{} is neither a file nor a shipped pipeline; {}", in_quotes(name),
-                              suggest(name, shipped, "shipped pipelines")),
+                              suggest(name, installation.pipeline_names(), "shipped pipelines")),
                   exit_usage);
   }
-  Pipeline pipeline = read_pipeline(
-      is_shipped ? fmt::format("{}/{}.toml", installation.pipeline_directory(), name) : name);
+  Pipeline pipeline = read_pipeline(found != known.end() ? found->second.front() : name);
   resolve_includes(pipeline, installation);
   return pipeline;
 }

@@ -54,6 +54,8 @@ struct Pipeline {
   std::string file;
   std::string directory;  ///< where its relative paths start; "" for the working directory
   Names include_folders;  ///< where to look for an include that is not beside it
+  Names packs;            ///< of the outermost pipeline: where `FOLDER/*.toml` is looked for
+  Names left_out;         ///< likewise: the files of such a pattern that are broken
   std::string description;
   std::vector<Parameter> parameters;
   std::optional<Setting> inputs;
@@ -85,9 +87,12 @@ Pipeline parse_pipeline(std::string_view text, const std::string& file);
 /// One file, without those that it includes. Throws a Failure.
 Pipeline read_pipeline(const std::string& file, const std::optional<Place>& includer = {});
 
-/// The file of that path, or else the shipped pipeline of that name, with those that it includes.
-/// Throws a Failure.
+/// The pipeline of that name in a pack or among the shipped ones, or else the file of that path,
+/// with those that it includes. Throws a Failure.
 Pipeline load_pipeline(const std::string& name, const Installation& installation);
+
+/// A file that is nothing but keys and their values. Throws a Failure.
+Settings read_settings(const std::string& file);
 
 /// The items of a TOML array, if the word is one.
 std::optional<Setting> parse_array(std::string_view word);

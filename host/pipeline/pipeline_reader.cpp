@@ -66,6 +66,8 @@ class PipelineReader {
     read_stages(root.get("stage"));
   }
 
+  Settings read_flat(const toml::table& root) { return settings(root); }
+
  private:
   Place place_of(const toml::node& node) const {
     return {pipeline_.file, node.source().begin.line, includer_};
@@ -249,17 +251,21 @@ void check_key_depth(std::string_view text, const std::string& file) {
   }
 }
 
-Pipeline parse_into(Pipeline pipeline, std::string_view text,
-                    const std::optional<Place>& includer) {
-  check_key_depth(text, pipeline.file);
+toml::table parse_toml(std::string_view text, const std::string& file) {
+  check_key_depth(text, file);
   try {
-    PipelineReader(pipeline, includer).read(toml::parse(to_utf8(text)));
+    return toml::parse(to_utf8(text));
   } catch (const toml::parse_error& error) {
-    throw Failure(fmt::format("{}:{}: this is not valid TOML (column {}): {}", pipeline.file,
+    throw Failure(fmt::format("{}:{}: this is not valid TOML (column {}): {}", file,
                               error.source().begin.line, error.source().begin.column,
                               printable(error.description())),
                   exit_usage);
   }
+}
+
+Pipeline parse_into(Pipeline pipeline, std::string_view text,
+                    const std::optional<Place>& includer) {
+  PipelineReader(pipeline, includer).read(parse_toml(text, pipeline.file));
   return pipeline;
 }
 
@@ -280,6 +286,19 @@ Pipeline read_pipeline(const std::string& file, const std::optional<Place>& incl
     throw Failure(fmt::format("{}: {}{}", file, failure.what(),
                               includer ? "" : "; the pipeline comes first, then its inputs"),
                   exit_usage);
+  }
+}
+
+Settings read_settings(const std::string& file) {
+  Pipeline holder{file};
+  try {
+    Settings settings =
+        PipelineReader(holder, {})
+            .read_flat(parse_toml(read_text_file(file, limits::pipeline_bytes), file));
+    holder.problems.throw_if_any();
+    return settings;
+  } catch (const InputFailure& failure) {
+    throw Failure(fmt::format("{}: {}", file, failure.what()), exit_usage);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <perfhost/vocabulary.hpp>
 #include <ranges>
 
+#include "input/archive.hpp"
 #include "pipeline/binding.hpp"
 #include "pipeline/detect.hpp"
 #include "pipeline/schemas.hpp"
@@ -35,6 +36,8 @@ class Planner : PlanContext {
       problems_.add({}, "too many words: the pipeline names its own inputs; see --help");
     }
     check_outputs();
+    for (const std::string& warning : problems_.warnings())
+      diagnostics.tell(Severity::warning, warning);
     problems_.throw_if_any();
     if (!faults_.empty()) {
       if (are_foreign_) throw NothingToRead(join(faults_, "\n"));
@@ -180,7 +183,10 @@ class Planner : PlanContext {
 
   Sources sources_for(const WiredStage& stage) {
     reads_inputs_ = reads_inputs_ || !stage.inputs;
-    const Expansion expansion = stage.inputs ? expand_inputs(stage.inputs->items) : inputs_;
+    const Expansion expansion =
+        stage.inputs ? expand_inputs(stage.inputs->items, catalog) : inputs_;
+    for (const std::string& warning : expansion.warnings)
+      diagnostics.tell(Severity::warning, warning);
     for (const std::string& fault : expansion.faults) refuse(fault, policy.keep_going, false);
     if (expansion.sources.empty() && expansion.faults.empty() && needs_inputs &&
         problems_.count() == 0) {
@@ -188,7 +194,7 @@ class Planner : PlanContext {
           {}, "no input is given; name a file, a folder or a pattern, or - for standard input");
     }
     for (const SourcePtr& source : expansion.sources) {
-      own_claims_.add_input(source->path());
+      own_claims_.add_input(source->stored_in());
       if (source->size() || pipes_.insert(source->path()).second) continue;
       problems_.add(
           stage.place,
@@ -202,6 +208,9 @@ class Planner : PlanContext {
     // A wrong pipeline is reported without waiting for a terminal or a slow pipe.
     if (!source.size() && problems_.count() > 0) return nullptr;
     try {
+      if (stage.is_auto() && !source.size() && holds_files(source.peek(archive_head_bytes)))
+        throw InputFailure(
+            "is an archive in a pipe; save it to a file, whose members are then the inputs");
       if (stage.is_auto()) return &detect_parser(source, catalog);
       source.check_readable();
       return stage.plugin;
@@ -310,17 +319,16 @@ class Planner : PlanContext {
 
 }  // namespace
 
-Expansion expand_inputs(const std::vector<Item>& words) {
-  Expansion expansion;
-  for (const Item& word : words) {
-    const std::string path = word.path();
-    try {
-      for (SourcePtr& source : expand_input(path)) expansion.sources.push_back(std::move(source));
-    } catch (const InputFailure& fault) {
-      expansion.faults.push_back(fmt::format("{}: {}", path, fault.what()));
-    }
-  }
-  return expansion;
+Expansion expand_inputs(const std::vector<Item>& words, Catalog& catalog) {
+  Names paths;
+  for (const Item& word : words) paths.push_back(word.path());
+  // A vendor's own format may be a zip or a tar.
+  return expand_paths(paths, [&](std::string_view head) {
+    return std::ranges::any_of(catalog.parsers(), [&](const Plugin* parser) {
+      return !catalog.is_shipped(*parser) && parser->has_flag(PERFHOST_RAW_BYTES) &&
+             parser->score(head) > 50;
+    });
+  });
 }
 
 Plan make_plan(std::vector<WiredStage> stages, const Expansion& inputs, const PlanContext& context,

@@ -21,13 +21,7 @@ struct InputPolicy {
   }
 };
 
-/// The inputs that a list of words gives, and a line for each word that gives none.
-struct Expansion {
-  Sources sources;
-  Names faults;
-};
-
-Expansion expand_inputs(const std::vector<Item>& words);
+Expansion expand_inputs(const std::vector<Item>& words, Catalog& catalog);
 
 struct PlanContext {
   const std::string& data_directory;

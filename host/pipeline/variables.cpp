@@ -127,6 +127,8 @@ void Variables::bind_all(const Pipeline& pipeline, const Settings& arguments, Pr
 Variables::Variable Variables::bind(const Parameter& parameter,
                                     const std::optional<Setting>& argument, Problems& problems) {
   Variable variable{{}, {}, argument, parameter.type == ScalarType::boolean};
+  if (parameter.map.empty() && parameter.type == ScalarType::text)
+    variable.choices = parameter.choices;
   if (!argument && !parameter.default_value) return variable;
   const Place place = argument ? argument->place : parameter.place;
   if (argument && !parameter.is_list && argument->items.size() != 1) {
@@ -253,6 +255,12 @@ bool Variables::satisfy(const Settings& when, Problems& problems) const {
     for (const Item& item : wanted.items) {
       const auto* truth = std::get_if<bool>(&item.value);
       const bool asks_if_set = truth != nullptr && !variable->is_boolean;
+      if (truth == nullptr && !variable->choices.empty() &&
+          !is_among(text_of(item.value), variable->choices)) {
+        problems.warn(wanted.place,
+                      fmt::format("{} is never {}; {}", name, in_quotes(text_of(item.value)),
+                                  suggest(text_of(item.value), variable->choices, "choices")));
+      }
       matches =
           matches || (asks_if_set ? *truth != has.empty() : is_among(text_of(item.value), has));
     }

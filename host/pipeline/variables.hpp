@@ -52,6 +52,7 @@ class Variables {
     Names words;                   // before it
     std::optional<Setting> argument;
     bool is_boolean = false;
+    Names choices = {};
   };
 
   bool is_lacking(const Parameter& parameter) const;

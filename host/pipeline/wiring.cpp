@@ -71,7 +71,14 @@ class Wirer {
       return;
     }
     if (draft.from && !draft.from->items.empty()) {
-      for (const std::string& id : draft.from->texts()) connect_named(draft, id);
+      const Names ids = draft.from->texts();
+      for (const std::string& id : ids) {
+        connect_named(draft, id);
+        if (std::ranges::count(ids, id) > 1)
+          problems_.warn(
+              draft.from->place,
+              fmt::format("`from` names {} twice, so its records are read twice", in_quotes(id)));
+      }
     } else if (stage.from.empty()) {
       connect_to_previous(draft);
     }

@@ -13,15 +13,25 @@ void Problems::add(const Place& place, const std::string& message) {
   std::string text = indent_following_lines(message);
   if (!place.file.empty()) text = fmt::format("{}: {}", place.text(), text);
   std::vector<std::size_t> lines{place.line};
+  std::vector<std::string> files{place.file};
   for (const Place* at = place.includer.get(); at != nullptr; at = at->includer.get()) {
     text += fmt::format("\n  included from {}", at->text());
     lines.insert(lines.begin(), at->line);
+    files.push_back(at->file);
   }
-  add(Problem{std::move(lines), std::move(text)});
+  add(Problem{std::move(lines), std::move(text), std::move(files)});
 }
 
-void Problems::add(const Problems& others) {
-  for (const Problem& problem : others.problems_) add(problem);
+void Problems::merge(const Problems& others, const std::string& file) {
+  for (Problem problem : others.problems_) {
+    if (!file.empty()) problem.files.push_back(file);
+    add(std::move(problem));
+  }
+  warnings_.insert(warnings_.end(), others.warnings_.begin(), others.warnings_.end());
+}
+
+void Problems::warn(const Place& place, const std::string& message) {
+  warnings_.push_back(fmt::format("{}: {}", place.text(), message));
 }
 
 void Problems::add(Problem problem) {
@@ -35,7 +45,11 @@ void Problems::throw_if_any() const {
   std::ranges::stable_sort(sorted, {}, &Problem::lines);
   const auto message =
       fmt::format("{}", fmt::join(sorted | ranges::views::transform(&Problem::text), "\n"));
-  throw Failure(message, exit_usage);
+  PipelineFailure::ByFile by_file;
+  for (const Problem& problem : sorted) {
+    for (const std::string& file : problem.files) by_file.emplace(file, problem.text);
+  }
+  throw PipelineFailure(message, std::move(by_file));
 }
 
 std::string last_error() { return std::generic_category().message(errno); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -34,6 +35,21 @@ class NothingToRead : public InputFailure {
   using InputFailure::InputFailure;
 };
 
+/// What Problems throws.
+class PipelineFailure : public Failure {
+ public:
+  /// The first problem of each file, counting those of the files that it includes.
+  using ByFile = std::map<std::string, std::string>;
+
+  PipelineFailure(const std::string& message, ByFile by_file)
+      : Failure(message, exit_usage),
+        by_file_(std::make_shared<const ByFile>(std::move(by_file))) {}
+  const ByFile& by_file() const { return *by_file_; }
+
+ private:
+  std::shared_ptr<const ByFile> by_file_;
+};
+
 /// A line of a file; or, without a line, a word of the command line.
 struct Place {
   std::string file;
@@ -47,20 +63,26 @@ struct Place {
 class Problems {
  public:
   void add(const Place& place, const std::string& message);
-  void add(const Problems& others);
+  /// They count as problems of `file` too, unless that is empty.
+  void merge(const Problems& others, const std::string& file = {});
+  /// Of what is allowed, but probably not meant.
+  void warn(const Place& place, const std::string& message);
+  const std::vector<std::string>& warnings() const { return warnings_; }
   std::size_t count() const { return problems_.size(); }
-  /// Throws a Failure with exit_usage, in the order of their lines.
+  /// Throws a PipelineFailure, in the order of their lines.
   void throw_if_any() const;
 
  private:
   struct Problem {
     std::vector<std::size_t> lines;  // from the outermost file inwards
     std::string text;
+    std::vector<std::string> files;
   };
 
   void add(Problem problem);
 
   std::vector<Problem> problems_;
+  std::vector<std::string> warnings_;
 };
 
 /// The system's words for the current errno.

@@ -1,6 +1,7 @@
 // Where perfhost's own files are.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "support/wording.hpp"
@@ -17,10 +18,21 @@ struct Installation {
   std::string plugin_directory() const { return prefix + "/lib/perfhost"; }
   std::string data_directory() const { return prefix + "/share/perfhost"; }
   std::string pipeline_directory() const { return data_directory() + "/pipelines"; }
+  Names packs() const;
+  /// Those of the packs, and the shipped ones.
+  std::map<std::string, Names> pipelines() const;
+  Names pipeline_names() const;
 };
 
-/// The folders that PERFHOST_PATH lists.
-Names pack_directories();
+/// In the order of precedence: those that PERFHOST_PATH lists, then for each of the user's and the
+/// system's data directories `perfhost` and all in `perfhost/packs`, then the installation's.
+Names pack_directories(const std::string& data_directory);
+
+/// The .toml files in `folder` of each pack, and then in `last` unless that is empty. For each name
+/// its paths, of which the first shadows the others.
+using FilesByName = std::map<std::string, Names>;
+FilesByName find_in_packs(const Names& packs, const std::string& folder,
+                          const std::string& last = {});
 
 /// The sorted names, less the extension, of a folder's files with that extension.
 Names stems_in(const std::string& folder, const std::string& extension);

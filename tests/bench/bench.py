@@ -184,6 +184,14 @@ class Bench:
         peak = peak_megabytes("measured " + self.script("summary", export, "--by", "name"))
         row(work, f"{peak:.0f} MB resident", "under 200 MB", peak < 200)
 
+    def pattern(self) -> None:
+        log, pack = self.inputs.simple_format()
+        command = ["env", f"PERFHOST_PATH={pack}", *self.command("summary", log, *BY_SHAPE)]
+        ours = program("perfhost", command, lambda: csv_totals(command))
+        theirs = mawk(log, '/^ACME/ { calls++; total[$2 " " $3] += $5 / 1000 }', " ")
+        times = race([ours, theirs], self.rounds)
+        faster("`summary --by op shape`, a format file", times, "mawk", 2)
+
     def files(self) -> None:
         folder, whole = self.inputs.small_logs(2000)
         times = race(
@@ -214,7 +222,7 @@ class Bench:
 
 
 WORKS = ["summary", "roofline", "vendor", "kernels", "different", "csv", "discard", "report"]
-WORKS += ["archives", "trace", "nsys", "files", "start", "threads", "memory"]
+WORKS += ["archives", "trace", "nsys", "pattern", "files", "start", "threads", "memory"]
 
 
 def main() -> None:

@@ -55,11 +55,13 @@ def csv_totals(command: Command, op: str | None = None) -> Answer:
     }
 
 
-def mawk(log: Path) -> Contestant:
-    script = """/,exec,|,run,/ { calls++; total[$6 "," $(NF - 1)] += $NF }
-        END { for (key in total) { groups++; sum += total[key] }
-              printf "%d %d %.6f", groups, calls, sum }"""
-    command: Command = ["mawk", "-F,", script, log]
+ONEDNN_RULE = '/,exec,|,run,/ { calls++; total[$6 "," $(NF - 1)] += $NF }'
+
+
+def mawk(log: Path, rule: str = ONEDNN_RULE, separator: str = ",") -> Contestant:
+    script = """END { for (key in total) { groups++; sum += total[key] }
+                      printf "%d %d %.6f", groups, calls, sum }"""
+    command: Command = ["mawk", "-F", separator, f"{rule} {script}", log]
 
     def answer() -> Answer:
         numbers = map(float, output_of(command).split())

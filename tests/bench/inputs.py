@@ -137,6 +137,22 @@ class Inputs:
 
         return self.grown("trace.json", text[:start], repeats(), self.size // 2, "]}\n")
 
+    def simple_format(self) -> tuple[Path, Path]:
+        """A log of 60 kernels with times of any length, and a pack whose format file reads it."""
+        noise = random.Random(1)
+        kernels = [
+            f"ACME {op} {rows}x{4096 >> n}"
+            for op in ("fft", "softmax", "eltwise")
+            for rows in (1, 16, 256, 4096)
+            for n in range(5)
+        ]
+        block = "".join(
+            f"{kernel} took {noise.lognormvariate(4, 1.5):.3f} us\n"
+            for kernel in noise.choices(kernels, k=500_000)
+        )
+        log = self.grown("acme.log", "", itertools.repeat(block), self.size)
+        return log, ROOT / "sdk/templates/pack"
+
     def nsys_export(self) -> Path:
         """Five kernels for each kB of the size, of 200 names, each with its launch and in a range."""
         count = self.size // 200

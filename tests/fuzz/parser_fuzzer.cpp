@@ -48,6 +48,11 @@ struct Subject {
         [](const perfhost_binder* self, const char* option) -> const perfhost_value* {
           static constexpr const char* name[]{"companion", nullptr};
           static constexpr perfhost_value companion{sizeof companion, 0, 0, name, ""};
+          static constexpr const char* text[]{
+              R"(ACME (?P<op>\w+) (?P<shape>\S+)( v2 (?P<m>\S+))? took (?P<time_us>\S+) us)",
+              nullptr};
+          static constexpr perfhost_value pattern{sizeof pattern, 0, 0, text, ""};
+          if (std::string_view(option) == "pattern") return &pattern;
           return !of(self).beside.empty() && std::string_view(option) == name[0] ? &companion
                                                                                  : nullptr;
         },

@@ -36,8 +36,8 @@ TEST(Inputs, ACutOrDamagedArchiveFails) {
               {"b: the gzip data is cut short"});
   expect_said(bench.shell(large + "zstd -q | head -c -20 > b; perfhost run p.toml b"), 1,
               {"b: the zstd data is cut short"});
-  expect_said(bench.shell("(gzip < a.log; echo junk) > b; perfhost run p.toml b"), 1,
-              {"b: the gzip data is damaged"});
+  expect_said(bench.shell("(gzip < a.log | head -c -8; echo junk junk) > b; perfhost run p.toml b"),
+              1, {"b: the gzip data is damaged"});
 }
 
 TEST(Inputs, WhatGivesNoRecordFailsAndIsDescribed) {

@@ -64,6 +64,32 @@ TEST_F(NewPlugin, AParserPassesItsTestsAndServesShippedPipelines) {
   EXPECT_EQ(table.number(0, "total_ms"), 0.5 + 0.75);
 }
 
+TEST_F(NewPlugin, ASerialParserPassesItsTestsAndInstallsIntoAPack) {
+  create("serial-parser", "zenith_parser");
+  build();
+  expect_its_tests_to_pass();
+  EXPECT_THAT(output_of("cmake --install build --prefix p && XDG_DATA_HOME=$PWD/p/share perfhost "
+                        "run records sample.log"),
+              HasSubstr("stem"));
+  EXPECT_THAT(output_of("perfhost check-plugin build/zenith_parser.so"),
+              HasSubstr("has finish; lacks is_file"));
+}
+
+TEST_F(NewPlugin, ADocumentParserPassesItsTests) {
+  create("document-parser", "zenith_parser");
+  build();
+  expect_its_tests_to_pass();
+}
+
+TEST_F(NewPlugin, AMisspeltHookIsOneReadableError) {
+  create("serial-parser", "zenith_parser");
+  const std::string errors =
+      output_of("sed -i 's/void line(/void lines(/' plugin.cpp && c++ -std=c++20 -fsyntax-only -I" +
+                source_path("sdk/include") + " plugin.cpp 2>&1 | grep error");
+  EXPECT_EQ(std::ranges::count(errors, '\n'), 1);
+  EXPECT_THAT(errors, HasSubstr("void line(std::string_view, Records<Kernel, Call>&)"));
+}
+
 TEST_F(NewPlugin, ATransformPassesItsTests) {
   create("transform", "power");
   build();
@@ -115,6 +141,11 @@ Words flags_for(const std::string& name) {
   const std::string onednn = sample("onednn_resnet18.log");
   const std::string stand_in = source_path("tests/plugins/transforms/benchdnn_stand_in.sh");
   const std::map<std::string, Words> known{
+      {"advice_rule",
+       {"--set", "name=slow", "--set", "where=time_ms > 0.5", "--set", "advice=Look."}},
+      {"regex_parser",
+       {"--sample", source_path("sdk/templates/pack/sample.log"), "--set",
+        R"(pattern=(?P<shape>\S+) took (?P<time_us>\S+))"}},
       {"aggregate", {"--set", "by=op", "--set", "columns=median_ms = median(time_ms)"}},
       {"benchdnn_command", {"--sample", onednn}},
       {"benchdnn_replay",

@@ -106,6 +106,14 @@ class TestOnOneCluster:
         assert sum(done) > LOGS
         assert min(done) > 1
 
+    def test_a_log_that_was_rewritten_is_read_anew(self, tmp_path):
+        log = tmp_path / "run.log"
+        log.write_text(matmuls(2))
+        before = perfhost.dask.read(log).persist()
+        assert len(before.compute()) == 2
+        log.write_text(matmuls(3))
+        assert len(perfhost.dask.read(log).persist().compute()) == 3
+
     def test_mixed_formats_have_the_columns_of_a_single_run(self):
         assert_single_machine_answer("records", TFLITE, RESNET)
         assert_single_machine_answer("summary", TFLITE, RESNET, by="prop_kind")

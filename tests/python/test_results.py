@@ -282,3 +282,20 @@ def test_no_dataframe_library_is_imported_but_each_still_can_be():
         "import duckdb, pandas, polars, pyarrow, sqlite3"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("kind", ["to_pandas", "to_polars", "to_arrow", None])
+def test_a_table_of_records_is_an_input(kind):
+    records = perfhost.read(RESNET)
+    table = getattr(records, kind)() if kind else records
+    assert_same_rows(perfhost.run("summary", table).to_arrow(), command_rows("summary", RESNET))
+
+
+def test_a_table_of_ones_own_is_an_input():
+    table = polars.DataFrame({"op": ["matmul"] * 2, "shape": ["4x8:8x2", None], "time_us": [2, 3]})
+    rows = perfhost.run("records", table).to_arrow()
+    assert rows["time_ms"].to_pylist() == [0.002, 0.003]
+    assert rows["shape"].to_pylist() == ["4x8:8x2", None]
+    assert rows["source"].to_pylist() == ["table 1"] * 2
+    with pytest.raises(perfhost.UsageError, match="the column 'sizes' is"):
+        perfhost.run("records", pyarrow.table({"sizes": [[1, 2]], "time_ms": [1]}))

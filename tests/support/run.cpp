@@ -73,7 +73,10 @@ Result Folder::execute(const Words& command, std::string_view input,
               root_,
               "PATH=" + build_path("bin") + ':' + std::getenv("PATH"),
               "PERFHOST_PLUGIN_PATH=" + build_path("tests/plugins"),
-              "XDG_CACHE_HOME=" + build_path("tests/cache")};
+              "XDG_CACHE_HOME=" + build_path("tests/cache"),
+              "XDG_DATA_HOME=/nonexistent",
+              "XDG_DATA_DIRS=/nonexistent",
+              "PERFHOST_PATH="};
   words.insert(words.end(), environment.begin(), environment.end());
   words.insert(words.end(), command.begin(), command.end());
   std::vector<char*> pointers;

@@ -48,7 +48,7 @@ def run(
 
     Args:
         pipeline: A shipped pipeline's name, a file, or TOML text of several lines.
-        inputs: Files, folders and patterns, or lists of them.
+        inputs: Files, folders, patterns and DataFrames or other Arrow streams, or lists of them.
         stage: The id of the stage whose records are wanted. By default the result is what the
             pipeline would write as CSV.
         parameters: For parameters that are named like an argument of this function.

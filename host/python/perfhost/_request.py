@@ -7,15 +7,16 @@ import json
 import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from . import _library
 from ._errors import UsageError
 from ._library import Phase
+from ._tables import SavedTables, Table
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Inputs: TypeAlias = PathLike | Iterable[PathLike]
+Inputs: TypeAlias = PathLike | Table | Iterable[PathLike | Table]
 Scalar: TypeAlias = bool | int | float | PathLike
 Value: TypeAlias = Scalar | Iterable[Scalar] | None
 
@@ -36,6 +37,7 @@ class Request:
     keep_going: bool
     phase: Phase = Phase.WHOLE
     survey_token: str | None = None
+    tables: SavedTables = field(default_factory=SavedTables, compare=False)
 
     @staticmethod
     def of(
@@ -53,17 +55,19 @@ class Request:
         if threads is not None and not 1 <= threads < 2**31:
             raise UsageError(f"threads is {threads}, which is no number of threads")
         is_text = isinstance(pipeline, str) and "\n" in pipeline
+        tables = SavedTables()
         return Request(
             pipeline=None if is_text else os.fsdecode(pipeline),
             pipeline_text=str(pipeline) if is_text else None,
-            inputs=tuple(path for given in inputs for path in _paths(given)),
+            inputs=tuple(path for given in inputs for path in _paths(given, tables)),
             parameters=tuple(_parameter_words(parameters)),
             options=tuple(_option_words(options)),
-            plugin_path=tuple(_paths(plugin_path)),
+            plugin_path=tuple(_paths(plugin_path, tables)),
             stage=stage,
             threads=threads or 0,
             strict=strict,
             keep_going=keep_going,
+            tables=tables,
         )
 
     def to_c(self) -> _library.Request:
@@ -92,11 +96,13 @@ def _items(value: object) -> list[object] | None:
     return None
 
 
-def _paths(given: Inputs) -> list[str]:
+def _paths(given: Inputs, tables: SavedTables) -> list[str]:
+    if isinstance(given, Table):
+        return [tables.save(given)]
     if hasattr(given, "read"):  # its lines would pass for paths
         raise TypeError("an input is a path, not an open file")
     paths = [given] if isinstance(given, str | bytes | os.PathLike) else given
-    return [os.fsdecode(path) for path in paths]
+    return [tables.save(path) if isinstance(path, Table) else os.fsdecode(path) for path in paths]
 
 
 def _word(name: str, value: object) -> str:

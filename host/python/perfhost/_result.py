@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from . import _library
 from ._errors import PerfhostError
 from ._library import Wait
+from ._optional import need
 from ._request import PathLike, Request
 from ._run import ArrowStream, Diagnostic, Run
 
@@ -52,14 +52,14 @@ class Result:
         return self._open()[1]
 
     def to_arrow(self) -> pyarrow.Table:
-        return _need("pyarrow").RecordBatchReader.from_stream(self._finish()).read_all()
+        return need("pyarrow").RecordBatchReader.from_stream(self._finish()).read_all()
 
     def to_pandas(self) -> pandas.DataFrame:
         """Integers and booleans get pandas' nullable types. Needs pyarrow too."""
         return arrow_to_pandas(self.to_arrow())
 
     def to_polars(self) -> polars.DataFrame:
-        frame: polars.DataFrame = _need("polars").DataFrame(self._finish())
+        frame: polars.DataFrame = need("polars").DataFrame(self._finish())
         return frame
 
     def to_parquet(self, path: PathLike, **writer_options: Any) -> None:
@@ -67,14 +67,14 @@ class Result:
 
         `writer_options` go to `pyarrow.parquet.ParquetWriter`.
         """
-        parquet = _need("pyarrow.parquet")
+        parquet = need("pyarrow.parquet")
         target = Path(path)
         target.parent.mkdir(parents=True, exist_ok=True)
         temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
         run, capsule = self._open()
         try:
             with (
-                _need("pyarrow").RecordBatchReader.from_stream(Opened(capsule)) as reader,
+                need("pyarrow").RecordBatchReader.from_stream(Opened(capsule)) as reader,
                 parquet.ParquetWriter(temporary, reader.schema, **writer_options) as writer,
             ):
                 for batch in _batches(reader, run):
@@ -137,18 +137,8 @@ def _batches(reader: pyarrow.RecordBatchReader, run: Run) -> Iterator[pyarrow.Re
         raise
 
 
-def _need(module: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        package = module.partition(".")[0]
-        raise ModuleNotFoundError(
-            f"this needs {package}: pip install {package}", name=package
-        ) from error
-
-
 def arrow_to_pandas(table: pyarrow.Table) -> pandas.DataFrame:
     """With pandas' default types, one null would turn a column of integers into floats."""
-    arrow, frames = _need("pyarrow"), _need("pandas")
+    arrow, frames = need("pyarrow"), need("pandas")
     nullable = {arrow.int64(): frames.Int64Dtype(), arrow.bool_(): frames.BooleanDtype()}
     return table.to_pandas(types_mapper=nullable.get)

@@ -10,9 +10,10 @@ from __future__ import annotations
 import logging
 import os
 import socket
+import uuid
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -158,6 +159,8 @@ class _Part:
     request: Request
     schema: pyarrow.Schema
     may_be_empty: bool
+    # Dask takes equal tasks for one, but the file may have changed since the last.
+    reading: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 @dataclass(frozen=True)
@@ -197,6 +200,8 @@ def _anchored(request: Request) -> Request:
     """Workers have working directories of their own."""
     if "-" in request.inputs:
         raise UsageError("workers cannot read standard input; save it to a file")
+    if request.tables:
+        raise UsageError("workers cannot read a DataFrame of the caller's; use perfhost.run")
 
     def anchor(path: str) -> str:
         return os.path.join(os.getcwd(), path) if path else path

@@ -20,9 +20,11 @@ constexpr std::string_view folder_of(std::string_view path) {
   return path.substr(0, path.rfind('/') + 1);
 }
 
-/// The name that a file had before gzip or zstd packed it.
+/// The name that a file had before it was compressed.
 constexpr std::string_view unpacked_name(std::string_view path) {
-  if (!consume_suffix(path, ".gz")) consume_suffix(path, ".zst");
+  for (const std::string_view ending : {".gz", ".zst", ".xz", ".bz2"}) {
+    if (consume_suffix(path, ending)) break;
+  }
   return path;
 }
 

@@ -35,19 +35,38 @@ Device read_device_option(const Binder& binder, const char* option, const std::s
   return read_device(binder.resolve_path(option, value), binder.file_named_by(option));
 }
 
+Catalog::Catalog(const Binder& binder) : folders_(binder.pack_directories()) {
+  folders_.push_back(binder.data_directory());
+  for (std::string& folder : folders_) folder += "/devices";
+}
+
+std::map<std::string, std::string> Catalog::files() const {
+  std::map<std::string, std::string> paths;
+  for (const std::string& folder : folders_) {
+    std::error_code missing_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing_folder)) {
+      if (entry.path().extension() == ".toml") paths.emplace(entry.path().stem(), entry.path());
+    }
+  }
+  return paths;
+}
+
 Device Catalog::find(const std::string& name) const {
   const auto is_wanted = [wanted = plain_name(name)](const std::string& other) {
     return plain_name(other) == wanted;
   };
+  for (const auto& [stem, path] : files()) {
+    if (is_wanted(stem)) return read_device(path);
+  }
   const auto& known = all();
   for (const Device& device : known) {
-    if (is_wanted(device.name) || is_wanted(device.description) ||
-        std::ranges::any_of(device.aliases, is_wanted)) {
+    if (is_wanted(device.description) || std::ranges::any_of(device.aliases, is_wanted)) {
       return device;
     }
   }
   if (known.empty())
-    throw Error(fmt::format("the installation has no device files in {}", in_quotes(folder_)));
+    throw Error(
+        fmt::format("the installation has no device files in {}", in_quotes(folders_.back())));
   throw Error(fmt::format(
       "unknown device {}; the known ones are {}, {}, or give the path of a .toml file",
       in_quotes(name), join(known | ranges::views::transform(&Device::name)), this_machine));
@@ -83,11 +102,13 @@ std::vector<Device> Catalog::match(const LoggedDevice& logged) const {
 
 std::vector<Device> Catalog::all() const {
   std::vector<Device> devices;
-  std::error_code missing_folder;
-  for (const auto& entry : std::filesystem::directory_iterator(folder_, missing_folder)) {
-    if (entry.path().extension() == ".toml") devices.push_back(read_device(entry.path()));
+  for (const auto& [name, path] : files()) {
+    try {
+      devices.push_back(read_device(path));
+    } catch (const Error&) {
+      if (path.starts_with(folders_.back())) throw;  // `perfhost list` shows the others
+    }
   }
-  std::ranges::sort(devices, {}, &Device::name);
   return devices;
 }
 

@@ -1,8 +1,9 @@
-// The shipped devices.
+// The devices of the packs, and the shipped ones.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <perfhost/binder.hpp>
 #include <string>
@@ -43,18 +44,23 @@ struct LoggedDevice {
 class Catalog {
  public:
   /// Takes Binder::data_directory().
-  explicit Catalog(const std::string& data_directory) : folder_(data_directory + "/devices") {}
+  explicit Catalog(const std::string& data_directory) : folders_{data_directory + "/devices"} {}
+  /// With the packs.
+  explicit Catalog(const Binder& binder);
 
   /// By name or alias. Throws an Error that lists the names if there is none.
   Device find(const std::string& name) const;
   /// The devices that it may be. Of those whose `log_names` match, the longest pattern wins. Its
   /// other properties decide among equals, and alone where the name is no product's.
   std::vector<Device> match(const LoggedDevice& logged) const;
-  /// In order of name.
+  /// In order of name, without the broken files of packs.
   std::vector<Device> all() const;
 
  private:
-  std::string folder_;
+  /// For each name the file that shadows all others.
+  std::map<std::string, std::string> files() const;
+
+  std::vector<std::string> folders_;  // the last has the shipped ones
 };
 
 }  // namespace perfhost::devices

@@ -21,6 +21,7 @@ struct CsvOptions {
   std::vector<std::string> columns;
   std::optional<std::string> time_unit;
   std::vector<std::string> types;
+  bool lookup = false;
 
   void declare(auto& option) {
     option("delimiter", delimiter, "the character between cells, or tab; by default it is found");
@@ -29,6 +30,7 @@ struct CsvOptions {
     option("time_unit", time_unit, "unit of the cells read as time_ms and start_ms")
         .choices({"s", "ms", "us", "ns"});
     option("types", types, "types in place of those found, such as \"stride = text\"");
+    option("lookup", lookup, "the rows are no calls, as in a table to join, so they need no time");
   }
 };
 
@@ -48,7 +50,7 @@ std::vector<Assignment> assignments(const char* option, const std::vector<std::s
 /// Reads the heads of all inputs, and settles the columns that they have between them.
 class Tables {
  public:
-  Tables(const CsvOptions& options, Binder& binder) {
+  Tables(const CsvOptions& options, Binder& binder) : is_lookup_(options.lookup) {
     Overrides overrides{.headings = assignments("columns", options.columns, "name = heading")};
     if (options.delimiter) overrides.delimiters = {delimiter_from(*options.delimiter)};
     if (options.decimal) overrides.decimal = options.decimal->front();
@@ -71,6 +73,7 @@ class Tables {
   }
 
   const TableLayout& layout(std::size_t input) const { return layouts_[input]; }
+  bool is_lookup() const { return is_lookup_; }
   const Schema& schema() const { return schema_; }
   std::size_t column(const std::string& name) const { return places_.at(name); }
 
@@ -108,6 +111,7 @@ class Tables {
                                            in_quotes(assignment.value)));
   }
 
+  bool is_lookup_;
   std::vector<TableLayout> layouts_;
   std::vector<SourceColumn> found_;
   std::map<std::string, std::size_t> places_;
@@ -150,7 +154,8 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
   CsvParser(const Tables& tables, const Input& input)
       : schema_(tables.schema()),
         layout_(tables.layout(input.index)),
-        row_(layout_.header.delimiter) {
+        row_(layout_.header.delimiter),
+        expects_times_(!tables.is_lookup()) {
     const auto if_absent = [&](const std::string& name) {
       const bool has = std::ranges::count(layout_.columns, name, &SourceColumn::name) > 0;
       return has ? no_column : tables.column(name);
@@ -180,6 +185,12 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
       records.warn_at(row_.line(), "the last line has no newline, so it may be cut short");
     }
     for (const std::string& assumption : layout_.assumptions) records.note(assumption);
+    if (expects_times_ &&
+        std::ranges::count(layout_.columns, "time_ms", &SourceColumn::name) == 0) {
+      records.warn_at(0, fmt::format("none of the headings {} is a time, so the rows have none; "
+                                     "call one time_ms, or map it with the option columns",
+                                     in_quotes(join_nonempty(layout_.header.headings))));
+    }
   }
 
  private:
@@ -292,6 +303,7 @@ repeated headers and a row that starts with `Total` are skipped. A row may take 
   const Schema& schema_;
   const TableLayout& layout_;
   Row row_;
+  bool expects_times_;
   std::string pending_;  // the start of a row that the next piece goes on with
   std::vector<Value> values_;
   std::vector<std::pair<std::size_t, Value>> defaults_;

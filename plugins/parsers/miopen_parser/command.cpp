@@ -227,7 +227,9 @@ Command describe_command(const std::vector<std::string_view>& words, std::string
       kernel.shape = tensor_shape(kernel.op, flags);
     }
     command.directions = {other_direction(kernel.op, flags)};
-    command.is_timed_once = !flags.has("i") || flags.text("i") == "1";
+    // By default the driver runs a batch normalisation once, and the others ten times.
+    command.is_timed_once =
+        flags.has("i") ? flags.text("i") == "1" : kernel.op == model::op::batch_normalization;
   }
   // Old logs have no -F, but start with the name of the function that was called.
   const std::size_t function = prefix.rfind("miopen");

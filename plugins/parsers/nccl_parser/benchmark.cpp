@@ -89,7 +89,7 @@ std::optional<std::int64_t> Benchmark::implied_ranks() const {
   const Row& row = largest(rows_);
   if (slices_of(row) > 1) return slices_of(row);
   const auto factor = bus_factor_of(row);
-  if (implied_op() != model::op::all_reduce || !(factor < 2)) return std::nullopt;
+  if (implied_op() != model::op::all_reduce || !factor || !(*factor < 2)) return std::nullopt;
   // The factor is 2 (n - 1) / n, and both bandwidths may be off by 0.005.
   const double error = 0.015 / *row.results[0].algbw;
   const auto ranks = [](double of) { return of < 2 ? std::llround(2 / (2 - of)) : 0; };

@@ -52,8 +52,9 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
       if (seen.any_line && seen.saw_whole_input && !seen.primitive_exec && !seen.graph_exec &&
           options_.events == Options().events) {
         binder.stage().warn(
-            fmt::format("{} has no executions; record it with ONEDNN_VERBOSE=1 or all",
-                        in_quotes(binder.input_name(input))));
+            fmt::format("{} has no executions{}; record it with ONEDNN_VERBOSE=1 or all",
+                        in_quotes(binder.input_name(input)),
+                        binder.input_name(input) == "stdin" ? " so far" : ""));
       }
     }
   }
@@ -93,6 +94,17 @@ A line without a time gives a record with a null `time_ms`, and a warning.)"};
   }
 
   static bool adapt(Kernel& kernel, std::string_view rest) { return change_problem(kernel, rest); }
+
+  /// A console may wrap a line within its time. Before the point, that changes its magnitude.
+  static void check_next(std::string_view record, std::string_view line) {
+    const std::string_view time = cut_last(record, ',').after;
+    if (time.empty() || !std::ranges::all_of(time, is_digit) || !contains(record, ",exec") ||
+        line.empty() || line.find_first_not_of("0123456789.") != std::string_view::npos)
+      return;
+    throw Malformed("wrapped line",
+                    fmt::format("{} may be the end of the time {} above it; join the two lines",
+                                in_quotes(line), time));
+  }
 
   void read(std::string_view line, Events<OnednnParser>& events) const {
     std::optional<Entry<>> entry = split_line(line);

@@ -86,16 +86,35 @@ std::optional<CounterHeader> parse_header(std::string_view line) {
   if (line.size() > 1000) return std::nullopt;
   const std::string key = cells::key(line);
   if (!contains(key, "layer") || !contains(key, "execstatus")) return std::nullopt;
-  std::string_view rest = key;
-  if (consume(rest, "layernameexecstatuslayertypeexectyperealtimemscputimems")) {
-    const cells::Separator separator = cells::separator_of(trim(line), ";,|\t");
-    const std::size_t columns = cells::split(trim(line), separator).size();
-    return CounterHeader{separator, rest.empty() ? 0 : std::max<std::size_t>(columns, 7) - 6};
+  const cells::Separator separator = cells::separator_of(trim(line), ";,|\t");
+  const std::vector<std::string_view> headings = cells::split(trim(line), separator);
+  if (std::string_view rest = key;
+      consume(rest, "layernameexecstatuslayertypeexectyperealtimemscputimems"))
+    return CounterHeader{separator,
+                         rest.empty() ? 0 : std::max<std::size_t>(headings.size(), 7) - 6};
+  CounterHeader moved{separator};
+  for (const std::string_view name :
+       {"layername", "execstatus", "layertype", "exectype", "realtimems", "cputimems"}) {
+    const auto found = std::ranges::find(headings, name, cells::key);
+    if (found == headings.end()) {
+      throw Malformed("header with other columns",
+                      fmt::format("{} should have layerName, execStatus, layerType, execType, "
+                                  "realTime (ms) and cpuTime (ms)",
+                                  in_quotes(line)));
+    }
+    moved.order.push_back(static_cast<std::size_t>(found - headings.begin()));
   }
-  throw Malformed("header with other columns",
-                  fmt::format("{} should start with layerName, execStatus, layerType, execType, "
-                              "realTime (ms) and cpuTime (ms), in that order",
-                              in_quotes(line)));
+  return moved;
+}
+
+std::string in_usual_order(std::string line, const CounterHeader& layout) {
+  if (layout.order.empty() || !contains(line, {&layout.separator.mark, 1})) return line;
+  const std::vector<std::string_view> all = cells::split(line, layout.separator);
+  std::vector<std::string_view> ordered;
+  for (const std::size_t column : layout.order)
+    ordered.push_back(column < all.size() ? all[column] : "");
+  return join(ordered,
+              std::string(1, layout.separator.mark) + (layout.separator.spaced ? " " : ""));
 }
 
 std::optional<Counter> parse_report_row(std::string_view line, const CounterHeader& layout) {

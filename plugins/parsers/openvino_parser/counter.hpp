@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/formats/table/cells.hpp"
 
@@ -26,8 +27,12 @@ struct Counter {
 /// What the header of a report file says.
 struct CounterHeader {
   cells::Separator separator;
-  std::size_t more_columns = 0;  ///< after the times, such as the share in sorted reports
+  std::size_t more_columns = 0;         ///< after the times, such as the share in sorted reports
+  std::vector<std::size_t> order = {};  ///< where the six columns are, if they have been moved
 };
+
+/// A row as it was before a spreadsheet moved its columns.
+std::string in_usual_order(std::string line, const CounterHeader& layout);
 
 /// Nothing if the line is no header of counters. Throws Malformed if it is an altered one.
 std::optional<CounterHeader> parse_header(std::string_view line);

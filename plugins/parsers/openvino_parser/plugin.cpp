@@ -2,8 +2,10 @@
 
 #include <cmath>
 #include <functional>
+#include <perfhost/model/operations.hpp>
 #include <perfhost/parser.hpp>
 #include <range/v3/numeric/accumulate.hpp>
+#include <set>
 #include <utility>
 
 #include "common/model/operators.hpp"
@@ -21,6 +23,20 @@ struct LayerCall : Call {
            Fold::mean);
   }
 };
+
+/// The console cuts a long type to 17 characters and three dots.
+std::string op_of(std::string_view type) {
+  std::string whole = model::op_of(model::Framework::openvino, type);
+  if (!type.ends_with("...")) return whole;
+  const std::string start = model::spelling_of(type);
+  std::set<std::string_view> fitting;
+  for (const model::Operation& operation : model::operations) {
+    for (const std::string_view spelling : words(operation.spellings)) {
+      if (spelling.starts_with(start)) fitting.insert(operation.name);
+    }
+  }
+  return fitting.size() == 1 ? std::string(*fitting.begin()) : whole;
+}
 
 /// The counters of one infer request.
 struct Table {
@@ -61,7 +77,8 @@ The counters hold no shapes, so there are no flops. The console cuts long names,
   }
 
   void line(std::string_view raw, Output& records) {
-    const std::string text = cells::with_plain_spaces(raw);
+    std::string text = cells::with_plain_spaces(raw);
+    if (layout_ && !parse_header(text)) text = in_usual_order(std::move(text), *layout_);
     if (auto counter = read_counter(text)) {
       counter->line = records.line();
       add(std::move(*counter), records);
@@ -189,7 +206,7 @@ The counters hold no shapes, so there are no flops. The console cuts long names,
         kernel.library = "openvino";
         kernel.scope = scope;
         kernel.device_name = report.device_name;
-        kernel.op = model::op_of(model::Framework::openvino, counter.layer_type);
+        kernel.op = op_of(counter.layer_type);
         kernel.native_op = counter.layer_type;
         kernel.name = counter.name;
         kernel.direction = "forward";

@@ -13,6 +13,14 @@ constexpr std::string_view api_prefix = "rocblas_";
 
 bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
+/// rocBLAS logs `strsm_strided_batched` as `strided_batched_strsm`.
+std::string in_usual_order(std::string_view name) {
+  for (const std::string_view kind : {"strided_batched_", "batched_"}) {
+    if (consume(name, kind)) return fmt::format("{}_{}", name, kind.substr(0, kind.size() - 1));
+  }
+  return std::string(name);
+}
+
 /// Splits a name of the API, such as `sgemm_batched`, into `function` and `precision`.
 void add_function(Arguments& call, std::string name) {
   // The first letter is the type, except in these, which mix types or return an index.
@@ -23,6 +31,7 @@ void add_function(Arguments& call, std::string name) {
       {"csrot", "c", "rot"},    {"zdrot", "z", "rot"},       {"hshgemv", "h", "gemv"},
       {"hssgemv", "h", "gemv"}, {"tstgemv", "bf16", "gemv"}, {"tssgemv", "bf16", "gemv"}};
   if (name.ends_with("_64")) name.resize(name.size() - 3);
+  name = in_usual_order(name);
   const FunctionName parts(name);
   const auto* found = std::ranges::find(irregular, parts.stem,
                                         [](const auto& entry) { return std::get<0>(entry); });
@@ -84,7 +93,7 @@ std::string_view traced_function(std::string_view text) {
 
 /// The names of the functions that compute are one word.
 bool is_work(std::string_view function) {
-  return !function.empty() && !contains(FunctionName(function).stem, "_");
+  return !function.empty() && !contains(FunctionName(in_usual_order(function)).stem, "_");
 }
 
 std::vector<LoggedCall> traces_in(std::string_view line) {

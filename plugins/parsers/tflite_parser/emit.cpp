@@ -220,6 +220,13 @@ class BenchmarkEmitter {
   void note_delegates(const Graph& graph) const {
     const double delegate_ms = graph.delegate_ms();
     if (delegate_ms == 0) return;
+    if (graph.inner.empty() && !report_.delegate_internal.empty()) {
+      if (!selection_.kernels)
+        records_.note(
+            "the delegates of several graphs share one table of kernels; the parser's level = "
+            "\"kernel\" lists it");
+      return;
+    }
     if (graph.inner.empty()) {
       note(graph,
            fmt::format("{:.1f}% of the time is opaque: a delegate does not list its operators",

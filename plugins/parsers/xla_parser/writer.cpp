@@ -90,7 +90,10 @@ class ProfileWriter {
            Share share = Share::whole) {
     const auto [start_ns, end_ns] = execution.interval;
     const Track& track = profile_.tracks[execution.track];
-    XlaCall call{{to_ms(time_ns), to_ms(start_ns)}, {}, found_.of(track.device).call_columns(step)};
+    constexpr std::int64_t only_line = 1;  // neither form is written in lines
+    XlaCall call{{to_ms(time_ns), to_ms(start_ns), only_line},
+                 {},
+                 found_.of(track.device).call_columns(step)};
     if (gives_spans_) {
       call.span = {start_ns, end_ns, track_names_[execution.track], spans_++};
       const Id launch = track.device ? launches_.find(execution.link) : no_id;

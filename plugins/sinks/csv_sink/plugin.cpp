@@ -50,6 +50,7 @@ alone. On a terminal, control characters are spelled out.)"};
       if (buffer.size() - begin == names_.size()) buffer.insert(begin, "\"\"");
       out_.flush_if_full();
     }
+    if (out_.path() == "-") out_.flush();  // for one who follows a log
   }
 
   void finish() { start(); }

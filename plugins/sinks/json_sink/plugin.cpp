@@ -36,6 +36,7 @@ unknown is `null`, as are infinity and NaN, which JSON lacks. No record gives an
       lines.append(out_.buffer(), row);
       out_.flush_if_full();
     }
+    if (out_.path() == "-") out_.flush();  // for one who follows a log
   }
 
  private:

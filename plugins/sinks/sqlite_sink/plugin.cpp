@@ -56,7 +56,7 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
     make_names_distinct(binder.stage());
   }
 
-  void consume(const Batch& batch) {
+  void consume(const Batch& batch) try {
     if (!insert_) create();
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -64,16 +64,24 @@ SQLite stores NaN as null, and allows 2,000 columns.)"};
       }
       insert_->run();
     }
+  } catch (const Error& fault) {
+    fail(fault);
   }
 
-  void finish() {
+  void finish() try {
     if (!insert_) create();
     database_->execute("COMMIT");
     insert_.reset();
     database_.reset();
+  } catch (const Error& fault) {
+    fail(fault);
   }
 
  private:
+  [[noreturn]] void fail(const Error& fault) const {
+    throw Error(fmt::format("{}: {}", in_quotes(out_.path()), fault.what()));
+  }
+
   void make_names_distinct(const Reporter& reporter) {
     std::set<std::string> taken;
     for (present::Chosen& column : columns_) {

@@ -44,6 +44,8 @@ lacks its columns stays silent.)"};
         profiler_(binder, 0, profile::Profiler::Samples::drop,
                   {"operation", "message", "location"}),
         reader_(lenient_reader<Details>(binder, 0)),
+        advice_(lenient_reader<profile::Advice>(binder, 0)),
+        time_column_(binder.read_if_present("time_ms")),
         event_column_(binder.read_if_present("event")),
         timelines_(options_, stage_, report_),
         spans_(
@@ -53,7 +55,7 @@ lacks its columns stays silent.)"};
     for (const StepRule& rule : step_rules) names.push_back(rule.name);
     for (const Rule& rule : rules) names.push_back(rule.name);
     for (const std::string& name : options.skip) {
-      if (is_among(name, names)) continue;
+      if (is_among(name, names) || has_added_rules()) continue;
       throw OptionError("skip", fmt::format("there is no rule {}; the rules are {}",
                                             in_quotes(name), join(names)));
     }
@@ -106,8 +108,21 @@ lacks its columns stays silent.)"};
       reader_.rows(batch).read(row, details_.emplace_back());
       has_notes_ = has_notes_ || layers[numbers[row]].event == "note";
     }
+    if (has_added_rules() && time_column_ != no_column) note_advice(batch, numbers);
     if (!has_notes_) return;
     for (const std::int32_t number : numbers) rejections_.add(layers[number], details_[number]);
+  }
+
+  bool has_added_rules() const { return advice_.columns().front() != no_column; }
+
+  void note_advice(const Batch& batch, const std::vector<std::int32_t>& numbers) {
+    const auto rows = advice_.rows(batch);
+    const Cells time = batch[time_column_];
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      const profile::Layer& layer = profiler_.layers()[numbers[row]];
+      if (time.is_null(row) || (time.real(row) > layer.best_ms && !layer.has_minima)) continue;
+      rows.read(row, details_[numbers[row]].advice = {});
+    }
   }
 
   static std::string examined(const std::vector<Workload>& runs) {
@@ -164,21 +179,30 @@ lacks its columns stays silent.)"};
   }
 
   void advise(Workload& workload) {
-    for (const Rule& rule : rules) {
-      MaybeFinding finding =
-          is_among(rule.name, options_.skip) ? std::nullopt : rule.find(workload);
-      if (!finding || (!rule.is_caveat &&
-                       workload.percent_of_time(*finding->ms_at_stake) < options_.min_share_pct))
-        continue;
-      if (rule.find == low_coverage && is_explained_by_backlog(*finding, workload)) continue;
-      for (const Claim& one : finding->claims)
-        workload.steps[one.step - workload.steps.data()].is_claimed = true;
-      const std::optional<double> gain_ms =
-          rule.is_caveat ? std::nullopt : gain_of(*finding, workload);
-      Entry entry = entry_of(rule, std::move(*finding), workload);
-      entry.step_gain_ms = gain_ms;
-      report_.add(std::move(entry));
-    }
+    const auto apply_all = [&](bool caveats) {
+      for (const Rule& rule : rules) {
+        if (rule.is_caveat == caveats) apply(rule, rule.find(workload), workload);
+      }
+    };
+    apply_all(true);
+    for (const std::string_view name : added_rules(workload))
+      apply({name, nullptr}, added_rule(name, workload), workload);
+    apply_all(false);
+  }
+
+  void apply(const Rule& rule, MaybeFinding finding, Workload& workload) {
+    if (!finding || is_among(rule.name, options_.skip) ||
+        (!rule.is_caveat &&
+         workload.percent_of_time(*finding->ms_at_stake) < options_.min_share_pct))
+      return;
+    if (rule.find == low_coverage && is_explained_by_backlog(*finding, workload)) return;
+    for (const Claim& one : finding->claims)
+      workload.steps[one.step - workload.steps.data()].is_claimed = true;
+    const std::optional<double> gain_ms =
+        rule.is_caveat ? std::nullopt : gain_of(*finding, workload);
+    Entry entry = entry_of(rule, std::move(*finding), workload);
+    entry.step_gain_ms = gain_ms;
+    report_.add(std::move(entry));
   }
 
   /// A device that runs work from before the recording is not idle, although the trace is empty.
@@ -239,6 +263,8 @@ lacks its columns stays silent.)"};
   std::vector<Details> details_;  // for each of the profiler's layers
   Rejections rejections_;
   bool has_notes_ = false;
+  Reader<profile::Advice> advice_;
+  std::size_t time_column_;
   std::size_t event_column_;
   Report report_;
   Timelines timelines_;

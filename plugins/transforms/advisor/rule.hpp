@@ -69,6 +69,10 @@ MaybeFinding elementwise_chain(const Workload& workload);
 MaybeFinding tile_quantization(const Workload& workload);
 MaybeFinding outlier_kernel(const Workload& workload);
 MaybeFinding far_from_roof(const Workload& workload);
+// rules/added.cpp
+/// The rules of advice_rule stages that hold for some step.
+std::vector<std::string_view> added_rules(const Workload& workload);
+MaybeFinding added_rule(std::string_view name, const Workload& workload);
 
 struct Rule {
   std::string_view name;

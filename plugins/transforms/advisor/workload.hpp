@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/base/scopes.hpp"
+#include "common/query/profile/advice.hpp"
 #include "common/query/profile/profile.hpp"
 
 namespace perfhost::advisor {
@@ -16,6 +17,7 @@ struct Details {
   std::string operation, mds, attrs, aux, message, location, device_isa, bound, widened_dtype;
   std::optional<double> flops, bytes, ideal_ms;
   std::optional<double> coverage_pct, wall_ms, step_ms, explained_ms, tile_eff_pct, wave_eff_pct;
+  profile::Advice advice;  ///< of the fastest call, so it is read apart
 
   void declare(auto& column) {
     column("operation", operation);

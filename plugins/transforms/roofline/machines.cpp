@@ -6,7 +6,7 @@
 namespace perfhost::roofline {
 
 Machines::Machines(const Options& options, const Binder& binder)
-    : catalog_(binder.data_directory()),
+    : catalog_(binder),
       names_this_machine_(devices::names_this_machine(options.device.value_or(""))) {
   if (!options.device || names_this_machine_) return;
   const std::string& name = *options.device;

@@ -49,7 +49,7 @@ std::optional<Gpu> Gpu::from(const GpuOptions& given, const Binder& binder) {
   const std::string& name = *given.gpu;
   devices::Device device = devices::is_device_path(name)
                                ? devices::read_device_option(binder, "gpu", name)
-                               : find_gpu(name, devices::Catalog(binder.data_directory()));
+                               : find_gpu(name, devices::Catalog(binder));
   GpuOptions options = given;
   if (!options.compute_units) options.compute_units = device.cores;
   if (!options.compute_units) {

@@ -320,6 +320,9 @@ typedef struct perfhost_plugin {
    * its perfhost_host.extension for code that has no perfhost_host, such as `score`. Several runs
    * in one process may each call it, on any thread. */
   void (*connect)(const void* (*extension)(const char* name));
+  /* Since release 2; may be NULL. For `perfhost check-plugin` to show: which of its author's
+   * optional functions a language layer has found, and which not. */
+  const char* hooks;
 } perfhost_plugin;
 
 /* The one symbol that a plugin exports. Any thread, any time. */

@@ -3,6 +3,7 @@
 
 #include <perfhost/abi.h>
 #include <perfhost/ext/file_input.h>
+#include <perfhost/ext/packs.h>
 #include <perfhost/ext/side_file.h>
 
 #include <cstddef>
@@ -67,6 +68,15 @@ class Binder {
 
   /// The installation's PREFIX/share/perfhost.
   std::string data_directory() const { return abi_->host->data_directory; }
+  /// The folders of the packs. A file in one comes before those of its name in later ones, and in
+  /// data_directory().
+  std::vector<std::string> pack_directories() const {
+    const auto& packs = detail::extension<perfhost_packs>(*abi_->host, PERFHOST_EXT_PACKS);
+    std::vector<std::string> folders;
+    while (const char* folder = packs.directory(abi_->host, narrow(folders.size())))
+      folders.emplace_back(folder);
+    return folders;
+  }
   /// For a text option that turns out to be a path: resolves it as the host resolves a Path.
   std::string resolve_path(const char* option, const std::string& path) const {
     const perfhost_value* value = abi_->option(abi_, option);

@@ -18,6 +18,8 @@
 //       For logs whose sizes keep changing. The stem is the start of a descriptor, up to its sizes.
 //       adapt() gets a copy of a kernel with the same stem, and makes it what describe() would give
 //       for the stem and `rest`; false leaves that to describe().
+//   static void check_next(std::string_view record, std::string_view line);
+//       Gets a line without a marker that follows a record, in case it is that record's end.
 //   void begin(std::size_t input, Header&) const;     the header with which an input starts
 //   static int score(std::string_view head);          by default 80 if a marker is in it
 // Each may throw Malformed.
@@ -197,6 +199,7 @@ class EventWorker {
     events_.update_context();
     has_met_unknown_prefix_ = false;
 
+    chunk_start_ = chunk.bytes.data;
     LineCutter lines({chunk.bytes.data, chunk.bytes.size});
     for (std::string_view line; read_predicted(lines, line, chunk.first_line);)
       read_carefully(line, lines);
@@ -286,7 +289,10 @@ class EventWorker {
     const Origin origin = lines.strip(line, prefixes.rules);
     const std::size_t start = Markers::find(line);
     if (start == Markers::none) {
-      events_.foreign(line);
+      events_.catching(line, [&] {
+        if (lines.is_as_written()) check_next(line);
+        events_.foreign(line);
+      });
       return false;
     }
     if (origin.is_partial) {
@@ -310,6 +316,17 @@ class EventWorker {
     return true;
   }
 
+  /// `line` lies in the chunk.
+  void check_next([[maybe_unused]] std::string_view line) const {
+    if constexpr (requires { &Parser::check_next; }) {
+      const std::string_view earlier(chunk_start_, line.data());
+      if (!earlier.ends_with('\n')) return;
+      const std::string_view lines = earlier.substr(0, earlier.size() - 1);
+      const std::string_view previous = trim(lines.substr(lines.rfind('\n') + 1));
+      if (Markers::start(previous)) Parser::check_next(previous, line);
+    }
+  }
+
   void read_record(std::string_view record) {
     const auto entry = instance_.parser.split(record);
     if (entry && events_.record(*entry)) return;
@@ -327,6 +344,7 @@ class EventWorker {
   const perfhost_host& host_;
   Events<Parser> events_;
   std::size_t input_ = 0;
+  const char* chunk_start_ = nullptr;
   bool has_met_unknown_prefix_ = false;  // in this chunk
 };
 

@@ -7,11 +7,14 @@
 
 #include <perfhost/abi.h>
 
+#include <initializer_list>
 #include <memory>
 #include <perfhost/binder.hpp>
 #include <perfhost/detail/host_lines.hpp>
 #include <perfhost/options.hpp>
+#include <string>
 #include <type_traits>
+#include <utility>
 
 namespace perfhost {
 
@@ -71,6 +74,14 @@ struct InstanceBase {
   Binder binder;  // used during bind only
   OptionsOf<Plugin> options;
 };
+
+/// For perfhost_plugin.hooks, where an author sees that a name is misspelt.
+inline std::string list_hooks(std::initializer_list<std::pair<const char*, bool>> hooks) {
+  std::string found;
+  std::string absent;
+  for (const auto& [name, is_there] : hooks) (is_there ? found : absent).append(" ").append(name);
+  return "has" + (found.empty() ? " none" : found) + (absent.empty() ? "" : "; lacks" + absent);
+}
 
 /// The descriptor's members that do not depend on the kind.
 template <class Plugin, class Instance>

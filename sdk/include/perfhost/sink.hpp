@@ -7,5 +7,17 @@
 
 #include <perfhost/detail/stream.hpp>
 
-#define PERFHOST_SINK(Plugin) \
-  PERFHOST_DETAIL_ENTRY(::perfhost::detail::describe_stream<Plugin>(PERFHOST_KIND_SINK, {}))
+namespace perfhost::detail {
+
+template <class Plugin>
+perfhost_plugin describe_sink() {
+  static_assert(Stream<Plugin>,
+                "a sink needs one of: void record(const In&), void consume(const Batch&), "
+                "or void consume(const Batch&, std::size_t input)");
+  if constexpr (Stream<Plugin>) return describe_stream<Plugin>(PERFHOST_KIND_SINK, {});
+  return {};
+}
+
+}  // namespace perfhost::detail
+
+#define PERFHOST_SINK(Plugin) PERFHOST_DETAIL_ENTRY(::perfhost::detail::describe_sink<Plugin>())

@@ -33,8 +33,19 @@ perfhost_plugin describe_transform() {
   if constexpr (Stream<Plugin>) {
     return describe_stream<Plugin>(PERFHOST_KIND_TRANSFORM, std::move(added));
   } else {
-    return describe_plugin<Plugin, RowInstance<Plugin>>(PERFHOST_KIND_TRANSFORM, std::move(added));
+    static const std::string hooks = list_hooks({{"operator()", requires { &Plugin::operator();
   }
+}
+, {"record", false}, {"consume", false}, {
+  "Options", requires { typename Plugin::Options; }
+}
+}  // namespace perfhost::detail
+);
+perfhost_plugin plugin =
+    describe_plugin<Plugin, RowInstance<Plugin>>(PERFHOST_KIND_TRANSFORM, std::move(added));
+plugin.hooks = hooks.c_str();
+return plugin;
+}
 }
 
 }  // namespace perfhost::detail

@@ -7,6 +7,7 @@ endif()
 
 find_package(perfhost 1 REQUIRED HINTS "@PREFIX@")
 perfhost_add_plugin(@NAME@ SOURCES plugin.cpp)
+install(TARGETS @NAME@ DESTINATION share/perfhost/packs/@NAME@/plugins)
 
 enable_testing()
 add_test(NAME conforms

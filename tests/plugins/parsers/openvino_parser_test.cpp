@@ -102,7 +102,7 @@ TEST(OpenvinoParser, NamesWhatIsWrong) {
       {"fc EXECUTED layerType: MatMul realTime: 0.5 cpu: 0.5 execType: ref\n",
        "whole microseconds"},
       {"fc EXECUTED layerType: MatMul realTime: 25\n", "cut before"},
-      {"layerName;execStatus;realTime (s)\n", "should start with"}};
+      {"layerName;execStatus;realTime (s)\n", "should have"}};
   for (const auto& [line, cause] : cases) {
     const Result result = parse(header + conv + line);
     EXPECT_EQ(result.csv().size(), 1U) << line;

@@ -107,7 +107,7 @@ TEST(TableSink, SpellsOutEscapesAndMeasuresWideCharacters) {
 
 TEST(TableSink, ColoursOnlyATerminalAndNotUnderNoColor) {
   const Folder folder;
-  EXPECT_THAT(run_sink(folder, "table_sink", "columns = ['op']", "op,x\na,1\n").out,
+  EXPECT_THAT(run_sink(folder, "table_sink", "columns = ['op']", "op,time_ms\na,1\n").out,
               Not(HasSubstr("\x1b")));
   const std::string on_terminal =
       " TERM=xterm script -qec 'stty cols 80; perfhost run sink.toml in.csv --quiet' /dev/null";

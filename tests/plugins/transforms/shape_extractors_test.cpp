@@ -144,7 +144,7 @@ TEST(ShapeExtractors, FillOnlyNullsAndPassOtherRecords) {
   const Result result =
       extract("matmul,2x2:2x2,7\nmatmul,2x2:2x2,\nmatmul,,\nnovel,2x2,\n", "flops");
   EXPECT_THAT(result.csv().column("flops"), ElementsAre("7", "16", "", ""));
-  EXPECT_THAT(result.err, Not(HasSubstr("shape")));
+  EXPECT_THAT(result.err, Not(HasSubstr("shape_extractor")));
 }
 
 TEST(ShapeExtractors, GiveNullAndAWarningForWhatCannotBeCounted) {

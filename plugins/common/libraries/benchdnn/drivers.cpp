@@ -44,6 +44,17 @@ void add_groups(Problem& problem, const Memory& src) {
   problem.option("grouped", with_colons({src.strides, src.group_count, sizes}));
 }
 
+/// The log does not say how many values a sparse tensor has, so benchdnn takes its default.
+void add_encodings(Problem& problem) {
+  std::vector<std::string_view> encodings;
+  for (const char* name : {"src", "wei", "dst"}) {
+    const Memory& memory = problem.get(name);
+    encodings.push_back(memory.kind == "sparse" ? memory.tag : "");
+    if (memory.kind != "sparse") problem.option(name[0] + std::string("tag"), tag_of(memory));
+  }
+  problem.option("encoding", with_colons(encodings));
+}
+
 void matmul(Problem& problem) {
   const Memory* const bia = bias(problem);
   copy_aux(problem, {"runtime_dims_masks"});
@@ -51,10 +62,14 @@ void matmul(Problem& problem) {
   add_three_types(problem, problem.since(3, 0));
   if (bia != nullptr) problem.option(problem.since(3, 8) ? "bia-dt" : "bia_dt", bia->dtype);
   if (problem.get("src").tag == "grouped") {
-    problem.option("wtag", tag_of(problem.get("wei")));
+    // Of the other two tensors one is grouped too, and has no tag.
+    const bool splits_k = problem.get("wei").tag == "grouped";
+    problem.option(splits_k ? "dtag" : "wtag", tag_of(problem.get(splits_k ? "dst" : "wei")));
     add_groups(problem, problem.get("src"));
     return;
   }
+  if (problem.get("src").kind == "sparse" || problem.get("wei").kind == "sparse")
+    return add_encodings(problem);
   add_tags_or_strides(problem, {&problem.get("src"), &problem.get("wei"), &problem.get("dst")},
                       problem.since(2, 3));
 }
@@ -269,6 +284,7 @@ void brgemm(Problem& problem) {
 }
 
 void sdpa(Problem& problem) {
+  if (problem.prop_kind == "backward") problem.option("dir", direction(problem));
   const Memory* const mask = problem.find("msk");
   problem.option("mask",
                  problem.aux("msk").empty() && mask != nullptr ? "buffer" : problem.aux("msk"));
