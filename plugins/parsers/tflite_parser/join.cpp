@@ -68,7 +68,7 @@ class Join {
     if (!named) return;
     std::vector<std::size_t> results;
     for (const std::string_view name : split(*named, ',')) {
-      if (tensors_.count(cells::key(name)) == 0)
+      if (!tensors_.contains(cells::key(name)))
         refuse(row, fmt::format("no operator of the model makes {}", in_quotes(trim(name), 60)));
       const auto tensor = tensor_named(name);
       if (!tensor) return;
