@@ -154,7 +154,7 @@ class Inputs:
         return log, ROOT / "sdk/templates/pack"
 
     def nsys_export(self) -> Path:
-        """Five kernels for each kB of the size, of 200 names, each with its launch and in a range."""
+        """Five kernels a kB, of 200 names, each with its launch and in a range."""
         count = self.size // 200
         script = (ROOT / "tests/cases/nsys_training.sql").read_text().partition("CREATE TEMP")[0]
         script = script.replace("page_size = 512", "journal_mode = OFF")

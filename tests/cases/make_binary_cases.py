@@ -232,7 +232,9 @@ def write_tflite():
             (dense, [5, 6], 7, 0),
         ]
     ]
-    graph = table(builder, vector(builder, 0, offsets, tensors), vector(builder, 3, offsets, operators))
+    graph = table(
+        builder, vector(builder, 0, offsets, tensors), vector(builder, 3, offsets, operators)
+    )
     codes = [table(builder, (0, "Int8", code)) for code in (3, 4, 34, 9)]
     root = table(builder, vector(builder, 1, offsets, codes), vector(builder, 2, offsets, [graph]))
     builder.Finish(root, b"TFL3")

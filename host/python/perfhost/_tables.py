@@ -41,7 +41,9 @@ class SavedTables:
         written = schema.append(arrow.field("source", arrow.string())) if lacks_source else schema
         with need("pyarrow.csv").CSVWriter(path, written) as writer:
             for batch in reader:
-                columns = [column.cast(field.type) for column, field in zip(batch, schema, strict=True)]
+                columns = [
+                    column.cast(field.type) for column, field in zip(batch, schema, strict=True)
+                ]
                 if lacks_source:
                     columns.append(arrow.repeat(name, len(batch)))
                 writer.write(arrow.record_batch(columns, schema=written))
@@ -52,6 +54,8 @@ def _plain_fields(schema: pyarrow.Schema) -> Iterable[pyarrow.Field]:
     arrow = need("pyarrow")
     for field in schema:
         if arrow.types.is_nested(field.type) or arrow.types.is_duration(field.type):
-            raise UsageError(f"the column {field.name!r} is {field.type}; make it a number or text, or drop it")
+            raise UsageError(
+                f"the column {field.name!r} is {field.type}; make it a number or text, or drop it"
+            )
         is_number = arrow.types.is_integer(field.type) or arrow.types.is_floating(field.type)
         yield arrow.field(field.name, field.type if is_number else arrow.string())
