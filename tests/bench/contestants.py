@@ -47,7 +47,9 @@ def program(name: str, command: Command, answer: Callable[[], Answer] = dict) ->
 
 def csv_totals(command: Command, op: str | None = None) -> Answer:
     rows = csv.DictReader(output_of([*command, "--format", "csv"]).splitlines())
-    groups = [(int(row["calls"]), float(row["time_ms"])) for row in rows if op in (None, row["op"])]
+    groups = [
+        (int(row["calls"]), float(row["time_ms"])) for row in rows if op in (None, row.get("op"))
+    ]
     return {
         "groups": len(groups),
         "calls": sum(calls for calls, _ in groups),
