@@ -24,6 +24,13 @@ foreach(folder support loader input output pipeline engine)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
+# The shipped transforms and sinks, which the search for a parser need not load.
+file(GLOB folders CONFIGURE_DEPENDS ../plugins/transforms/* ../plugins/sinks/*)
+list(TRANSFORM folders REPLACE ".*/(.*)" "\"\\1\"," OUTPUT_VARIABLE names)
+list(JOIN names "\n" names)
+file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/generated/transforms_and_sinks.inc CONTENT "${names}")
+target_include_directories(perfhost_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp kit/*.cpp)
 add_executable(perfhost ${sources})
 target_link_libraries(perfhost PRIVATE perfhost_core CLI11::CLI11)

@@ -138,8 +138,7 @@ Plan Job::plan_all(const Expansion& inputs, const PlanContext& context, PathClai
   if (options_.rewire && problems.count() == 0) options_.rewire(stages, catalog_);
   if (std::any_of(stages.begin(), stages.end(),
                   [](const auto& stage) { return stage.is_auto(); })) {
-    for (const Catalog::Unused& file : catalog_.unused()) {
-      if (!file.is_broken) continue;
+    for (const Catalog::Unused& file : catalog_.broken_parsers()) {
       context.diagnostics.tell(
           Severity::warning, fmt::format("auto cannot ask {}: {}", file.file, file.reason), "auto");
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <range/v3/range/conversion.hpp>
@@ -12,6 +13,13 @@
 #include "support/failure.hpp"
 
 namespace perfhost::host {
+namespace {
+
+constexpr auto shipped_transforms_and_sinks = std::to_array<std::string_view>({
+#include "transforms_and_sinks.inc"
+});
+
+}  // namespace
 
 Catalog::Catalog(const Installation& installation, const Names& first)
     : shipped_folder_(installation.plugin_directory()) {
@@ -81,19 +89,40 @@ std::vector<const Plugin*> Catalog::all() {
   return plugins;
 }
 
+Names Catalog::possible_parsers() const {
+  Names possible = names();
+  std::erase_if(possible, [&](const std::string& name) {
+    return entries_.at(name).files.front() == shipped_file(name) &&
+           std::ranges::count(shipped_transforms_and_sinks, name) > 0;
+  });
+  return possible;
+}
+
 std::vector<const Plugin*> Catalog::parsers() {
-  std::vector<const Plugin*> plugins = all();
-  std::erase_if(plugins, [](const Plugin* plugin) { return !plugin->is_parser(); });
+  std::vector<const Plugin*> plugins;
+  for (const std::string& name : possible_parsers()) {
+    const Plugin* plugin = find(name);
+    if (plugin != nullptr && plugin->is_parser()) plugins.push_back(plugin);
+  }
   return plugins;
 }
 
 std::vector<Catalog::Unused> Catalog::unused() {
   std::vector<Unused> files;
   for (const auto& [name, entry] : entries_) {
-    if (find(name) == nullptr) files.push_back({entry.files.front(), entry.fault, true});
+    if (find(name) == nullptr) files.push_back({entry.files.front(), entry.fault});
     for (std::size_t i = 1; i < entry.files.size(); ++i) {
       files.push_back({entry.files[i], fmt::format("it is shadowed by {}", entry.files.front())});
     }
+  }
+  return files;
+}
+
+std::vector<Catalog::Unused> Catalog::broken_parsers() {
+  std::vector<Unused> files;
+  for (const std::string& name : possible_parsers()) {
+    const Entry& entry = entries_.at(name);
+    if (find(name) == nullptr) files.push_back({entry.files.front(), entry.fault});
   }
   return files;
 }

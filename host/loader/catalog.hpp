@@ -28,19 +28,19 @@ class Catalog {
 
   /// Every usable plugin, by name.
   std::vector<const Plugin*> all();
+  /// Loads no shipped plugin of another kind.
   std::vector<const Plugin*> parsers();
 
   struct Unused {
     std::string file;
     std::string reason;
-    bool is_broken = false;  ///< rather than shadowed
   };
   std::vector<Unused> unused();
+  /// The unusable files that may have been meant as parsers.
+  std::vector<Unused> broken_parsers();
 
   Names names() const;
-  bool is_shipped(const Plugin& plugin) const {
-    return plugin.file == shipped_folder_ + '/' + plugin.name + ".so";
-  }
+  bool is_shipped(const Plugin& plugin) const { return plugin.file == shipped_file(plugin.name); }
 
  private:
   struct Entry {
@@ -48,6 +48,11 @@ class Catalog {
     std::optional<Plugin> plugin;
     std::string fault;
   };
+
+  Names possible_parsers() const;
+  std::string shipped_file(const std::string& name) const {
+    return shipped_folder_ + '/' + name + ".so";
+  }
 
   std::string shipped_folder_;
   Names folders_;

@@ -204,6 +204,7 @@ class Binding : BindRequest {
   void report_missing(const std::string& name, const Schema& schema,
                       const std::string& option_name) {
     MissingColumn& missing = missing_.emplace_back(MissingColumn{name, option_name, {}});
+    if (is_uncertain() && find_term(name) != nullptr) return;
     Names transforms;
     Names parsers;
     for (const Plugin* plugin : catalog.all()) {
@@ -211,7 +212,7 @@ class Binding : BindRequest {
       (plugin->is_parser() ? parsers : transforms).push_back(plugin->name);
     }
     const Names& providers = transforms.empty() ? parsers : transforms;
-    if (is_uncertain() && (!providers.empty() || find_term(name) != nullptr)) return;
+    if (is_uncertain() && !providers.empty()) return;
 
     const auto had_it = [&](const Node& earlier) {
       return &earlier != &node && is_upstream(earlier, node) && find_column(earlier.schema, name);

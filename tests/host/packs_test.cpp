@@ -54,6 +54,14 @@ TEST_F(Pack, IsFoundWhereItsInstallRulesPutIt) {
   EXPECT_EQ(result.csv().text(0, "rule"), "slow_fft");
 }
 
+TEST_F(Pack, IsFoundWithoutLoadingTheStagesThatTheRunDoesNotUse) {
+  const Result result = perfhost({"run", "summary", "acme/sample.log"}, {},
+                                 {"PERFHOST_PATH=" + path("acme"), "LD_DEBUG=files"});
+  EXPECT_THAT(result.err, HasSubstr("/onednn_parser.so"));
+  EXPECT_THAT(result.err, Not(HasSubstr("/html_sink.so")));
+  EXPECT_THAT(result.err, Not(HasSubstr("/advisor.so")));
+}
+
 TEST_F(Pack, GoesOnWithoutItsBrokenFilesAndListsThem) {
   write("acme/formats/open.toml", "format = 1\npattern = '(?P<op>'\n");
   write("acme/devices/empty.toml", "engine = 3\n");
