@@ -21,7 +21,9 @@ class Pack : public testing::Test, public Folder {
 constexpr double odd_fft_ideal_ms = 256.0 * 4099 * 16 / 800e6;
 
 TEST_F(Pack, GivesAFormatADeviceAndWorkToTheRoofline) {
-  const Table fft = run("roofline").csv().where("shape", "256x4096");
+  const Result result = run("roofline");
+  EXPECT_THAT(result.err, HasSubstr("assuming acme-one (--device) for 'ACME One' from the log"));
+  const Table fft = result.csv().where("shape", "256x4096");
   EXPECT_EQ(fft.number(0, "flops"), 5 * 256 * 4096 * 12);
   EXPECT_EQ(fft.number(0, "peak_gflops"), 20'000);
   EXPECT_NEAR(fft.number(0, "efficiency_pct"), 100 * (256.0 * 4096 * 16 / 800e6) / 0.02575, 1e-6);

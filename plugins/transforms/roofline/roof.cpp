@@ -86,9 +86,9 @@ class RoofSettler {
       device_ = &matches.front();
       from_log_.push_back(
           fmt::format("{} (--device) for {}", device_->name,
-                      logged.names_product()
+                      logged.names_product() || logged.capability.empty() || !logged.cores
                           ? in_quotes(logged.name)
-                          : fmt::format("{} cores of capability {}", logged.cores.value_or(0),
+                          : fmt::format("{} cores of capability {}", *logged.cores,
                                         printable(logged.capability))));
     }
     if (device_->name == matches.front().name) slice_ = slice_of(*device_, logged);
