@@ -288,7 +288,8 @@ def test_no_dataframe_library_is_imported_but_each_still_can_be():
 def test_a_table_of_records_is_an_input(kind):
     records = perfhost.read(RESNET)
     table = getattr(records, kind)() if kind else records
-    assert_same_rows(perfhost.run("summary", table).to_arrow(), command_rows("summary", RESNET))
+    groups = command_rows("summary", RESNET, "--format", "csv")
+    assert_same_rows(perfhost.run("summary", table).to_arrow(), groups)
 
 
 def test_a_table_of_ones_own_is_an_input():
