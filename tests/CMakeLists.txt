@@ -28,7 +28,7 @@ foreach(folder sdk host abi plugins/common plugins/parsers plugins/transforms pl
   endif()
   # The seed makes RapidCheck's cases the same in every run.
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST
-                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300)
+                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300 LABELS ${name})
 endforeach()
 
 perfhost_add_folders(*)
