@@ -2,7 +2,7 @@ find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
@@ -15,7 +15,7 @@ target_include_directories(perfhost_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(perfhost_core PUBLIC PERFHOST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfhost_core
   PUBLIC perfhost::sdk fmt::fmt range-v3::range-v3 Threads::Threads
-  PRIVATE Boost::headers LibArchive::LibArchive PkgConfig::RE2 tomlplusplus::tomlplusplus ZLIB::ZLIB
+  PRIVATE Boost::headers LibArchive::LibArchive PkgConfig::RE2 tomlplusplus::tomlplusplus PkgConfig::isal
           PkgConfig::zstd ${CMAKE_DL_LIBS})
 set_target_properties(perfhost_core PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(folder support loader input output pipeline engine)

@@ -21,6 +21,7 @@ namespace {
 void keep_freed_memory() {
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
 }
 
 ExitCode dispatch(const Names& words) {

@@ -3,6 +3,7 @@
 #include <perfhost/ext/file_input.h>
 #include <perfhost/ext/packs.h>
 #include <perfhost/ext/side_file.h>
+#include <perfhost/ext/tasks.h>
 
 #include <perfhost/lines.hpp>
 
@@ -80,6 +81,22 @@ Result or_else(Result failed, auto&& body) noexcept {
   }
 }
 
+constexpr perfhost_tasks tasks_functions{
+    sizeof tasks_functions,
+    [](const perfhost_host* host, void (*run)(void*), void* data) {
+      return or_else<perfhost_task*>(nullptr, [&]() -> perfhost_task* {
+        TaskQueue* const tasks = Port::of(host).tasks;
+        if (tasks == nullptr || !tasks->is_parallel()) return nullptr;
+        auto task = std::make_unique<TaskQueue::Task>([run, data] { run(data); });
+        tasks->start(*task);
+        return reinterpret_cast<perfhost_task*>(task.release());
+      });
+    },
+    [](const perfhost_host* host, perfhost_task* given) {
+      const std::unique_ptr<TaskQueue::Task> task(reinterpret_cast<TaskQueue::Task*>(given));
+      Port::of(host).tasks->wait(*task);
+    }};
+
 perfhost_status give(perfhost_line& line, std::string_view text, const Origin& origin) {
   line = {line.struct_size, {text.data(), text.size()}, {origin.name.data(), origin.name.size()},
           origin.prefixes,  origin.is_partial ? 1 : 0,  origin.is_repeated ? 1 : 0};
@@ -118,6 +135,7 @@ const void* find_extension(const char* name) {
   if (wanted == PERFHOST_EXT_FILE_INPUT) return &file_input_functions;
   if (wanted == PERFHOST_EXT_SIDE_FILE) return &side_file_functions;
   if (wanted == PERFHOST_EXT_PACKS) return &packs_functions;
+  if (wanted == PERFHOST_EXT_TASKS) return &tasks_functions;
   return wanted == PERFHOST_EXT_LINES ? &lines_functions : nullptr;
 }
 

@@ -12,11 +12,12 @@
 namespace perfhost::host {
 
 Flow::Flow(Plan& plan, const std::string& data_directory, Outputs& outputs,
-           Diagnostics& diagnostics, bool flatten)
+           Diagnostics& diagnostics, TaskQueue& tasks, bool flatten)
     : plan_(plan),
       data_directory_(data_directory),
       outputs_(outputs),
       diagnostics_(diagnostics),
+      tasks_(tasks),
       flatten_(flatten),
       states_(plan.nodes.size()),
       in_file_order_(plan.nodes.size()),
@@ -50,6 +51,7 @@ void Flow::connect(std::size_t index) {
   Instance& instance = node.instances[0];
   Port& port = instance.port;
   port.diagnostics = &diagnostics_;
+  port.tasks = &tasks_;
   port.wanted = &instance.wanted;
   port.on_report = [this, index](const PluginReport& report) { tell(index, report); };
   port.on_open = [this, index](const std::string& path) -> OutputFile& {
@@ -197,7 +199,7 @@ void Flow::end(std::size_t node) {
 
 void Flow::finish(std::size_t index) {
   Instance& instance = plan_.nodes[index].instances[0];
-  instance.port.call(
+  instance.port.call_overlapping(
       [&] { return instance.plugin.abi->stream->finish(instance.self) == PERFHOST_OK; });
 }
 

@@ -33,7 +33,9 @@ class Flow {
  public:
   /// `flatten` takes the kernels table from every batch, to show that no result depends on it.
   Flow(Plan& plan, const std::string& data_directory, Outputs& outputs, Diagnostics& diagnostics,
-       bool flatten);
+       TaskQueue& tasks, bool flatten);
+
+  TaskQueue& tasks() { return tasks_; }
 
   /// Any thread: takes a node's output through the row transforms that follow it.
   void spread(std::size_t node, const Batch& batch, PendingOutput& pending);
@@ -71,6 +73,7 @@ class Flow {
   const std::string& data_directory_;
   Outputs& outputs_;
   Diagnostics& diagnostics_;
+  TaskQueue& tasks_;
   bool flatten_;
   std::vector<State> states_;
   std::vector<std::size_t> in_file_order_;

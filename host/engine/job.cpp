@@ -13,6 +13,9 @@
 namespace perfhost::host {
 namespace {
 
+/// Fewer are done sooner than threads start.
+constexpr std::int64_t min_records_for_threads = 4096;
+
 Names plugin_folders(Names folders, Pipeline& pipeline, const Variables& variables) {
   if (!pipeline.plugin_path) return folders;
   if (const auto setting = variables.replace_in(*pipeline.plugin_path, pipeline.problems)) {
@@ -196,7 +199,8 @@ Outcome Job::run_pass(const Expansion& inputs, Outputs& outputs) {
       data_directory_,        catalog_, side_files_, diagnostics, options_.policy, true,
       options_.tuning.threads};
   Plan planned = plan(inputs, context, outputs.claims());
-  Flow flow(planned, data_directory_, outputs, diagnostics, options_.tuning.flatten);
+  TaskQueue tasks(options_.tuning.threads);
+  Flow flow(planned, data_directory_, outputs, diagnostics, tasks, options_.tuning.flatten);
   Outcome outcome;
   for (const Node& node : planned.nodes) {
     for (const Reading& reading : node.readings)
@@ -209,7 +213,8 @@ Outcome Job::run_pass(const Expansion& inputs, Outputs& outputs) {
     Outcome read{read_inputs(planned, index, flow, context, options_.tuning)};
     for (const Instance& instance : node.instances) read.parsers.push_back(instance.plugin.name);
     absorb(outcome, read);
-    flow.end(index);
+    const auto end = [&] { flow.end(index); };
+    read.account.records >= min_records_for_threads ? tasks.with_helpers(end) : end();
   }
   const std::string summary = outcome.text();
   for (const std::string_view line : split(summary, '\n'))

@@ -1,7 +1,7 @@
 // The one queue between the threads of a run.
 #pragma once
 
-#include <condition_variable>
+#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <exception>
@@ -9,6 +9,8 @@
 #include <mutex>
 #include <optional>
 #include <vector>
+
+#include "engine/task_queue.hpp"
 
 namespace perfhost::host {
 
@@ -24,10 +26,10 @@ class OrderedQueue {
   };
 
   /// `make` is called by one thread at a time, until it gives nothing. At most `capacity` tasks
-  /// exist at once. The last phase must be ordered.
+  /// exist at once. The last phase must be ordered. A thread with nothing to do helps `lesser`.
   OrderedQueue(std::function<std::optional<Task>()> make, std::vector<Phase> phases,
-               std::size_t capacity)
-      : make_(std::move(make)), phases_(std::move(phases)), capacity_(capacity) {}
+               std::size_t capacity, TaskQueue& lesser)
+      : make_(std::move(make)), phases_(std::move(phases)), capacity_(capacity), lesser_(lesser) {}
 
   /// Each thread calls this, with a ThreadState of its own. Returns once all is done, or a phase
   /// has thrown.
@@ -36,13 +38,16 @@ class OrderedQueue {
     while (!failure_ && !(is_exhausted_ && slots_.empty())) {
       if (Slot* slot = oldest_ready()) {
         advance(*slot, thread, lock);
-      } else if (!is_making_ && !is_exhausted_ && slots_.size() < capacity_) {
+      } else if (may_make_task()) {
         make_task(lock);
       } else {
-        changed_.wait(lock);
+        unlocked(lock, [this, seen = changes_.load()] {
+          lesser_.help_until([&] { return changes_ != seen; });
+        });
         continue;
       }
-      changed_.notify_all();
+      ++changes_;
+      lesser_.wake();
     }
   }
 
@@ -59,6 +64,8 @@ class OrderedQueue {
     std::size_t phase = 0;
     bool is_taken = false;
   };
+
+  bool may_make_task() const { return !is_making_ && !is_exhausted_ && slots_.size() < capacity_; }
 
   Slot* oldest_ready() {
     std::size_t earliest_phase = phases_.size();  // of the older tasks
@@ -105,9 +112,10 @@ class OrderedQueue {
   std::function<std::optional<Task>()> make_;
   std::vector<Phase> phases_;
   std::size_t capacity_;
+  TaskQueue& lesser_;
 
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::atomic<std::size_t> changes_ = 0;
   std::deque<Slot> slots_;  // oldest first
   bool is_making_ = false;
   bool is_exhausted_ = false;

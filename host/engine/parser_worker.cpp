@@ -21,10 +21,12 @@ void Parsed::add(PluginReport report) {
   }
 }
 
-ParserWorker::ParserWorker(const Instance& instance, const std::string& data_directory)
+ParserWorker::ParserWorker(const Instance& instance, const std::string& data_directory,
+                           TaskQueue& tasks)
     : parser_(*instance.plugin.abi->parser), port_(instance.title, data_directory) {
   port_.emits = &instance.columns;
   port_.wanted = &instance.wanted;
+  port_.tasks = &tasks;
   port_.notes = &parsed_.notes;
   port_.on_report = [this](PluginReport report) { parsed_.add(std::move(report)); };
   port_.on_emit = [this](Batch batch) { parsed_.batches.push_back(std::move(batch)); };
@@ -50,7 +52,8 @@ Parsed ParserWorker::parse(std::string_view bytes, std::string_view state, std::
 
 Parsed ParserWorker::finish(const std::function<void(Batch)>& take) {
   port_.on_emit = take;
-  if (parser_.finish != nullptr) port_.call([&] { return parser_.finish(self_) == PERFHOST_OK; });
+  if (parser_.finish != nullptr)
+    port_.call_overlapping([&] { return parser_.finish(self_) == PERFHOST_OK; });
   return std::exchange(parsed_, {});
 }
 

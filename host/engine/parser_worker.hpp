@@ -23,7 +23,7 @@ struct Parsed {
 
 class ParserWorker {
  public:
-  ParserWorker(const Instance& instance, const std::string& data_directory);
+  ParserWorker(const Instance& instance, const std::string& data_directory, TaskQueue& tasks);
   ParserWorker(const ParserWorker&) = delete;
   ParserWorker& operator=(const ParserWorker&) = delete;
   ~ParserWorker();

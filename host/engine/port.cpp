@@ -57,7 +57,7 @@ struct Port::Callbacks {
         port.errors_.push_back({Severity::error, fault.what()});
         throw Stopped();
       }
-      if (imported.rows() > 0) port.on_emit(std::move(imported));
+      if (imported.rows() > 0) port.emit(std::move(imported));
     });
   }
 
@@ -120,9 +120,11 @@ struct Port::Callbacks {
 
   static const perfhost_report* earlier_report(const perfhost_host* host, std::int32_t index) {
     Port& port = Port::of(host);
-    if (port.diagnostics == nullptr || index < 0 || index >= std::ssize(port.diagnostics->told())) {
-      return nullptr;
-    }
+    const bool exists = port.guarded(false, [&] {
+      return port.diagnostics != nullptr && index >= 0 &&
+             index < std::ssize(port.diagnostics->told());
+    });
+    if (!exists) return nullptr;
     const Diagnostic& told = port.diagnostics->told()[index];
     port.earlier_ = {sizeof port.earlier_,
                      told.text.c_str(),
@@ -170,6 +172,8 @@ std::vector<PluginReport> Port::try_call(const std::function<bool()>& function) 
   } catch (...) {
     errors_.push_back({Severity::error, "the plugin let an exception escape"});
   }
+  went_well = guarded(false, [&] { return went_well; });  // a last batch may be under way
+  overlaps_ = false;
   std::vector<PluginReport> errors = std::exchange(errors_, {});
   try {
     if (callback_failure_) std::rethrow_exception(std::exchange(callback_failure_, nullptr));
@@ -180,6 +184,23 @@ std::vector<PluginReport> Port::try_call(const std::function<bool()>& function) 
     errors.push_back({Severity::error, "the plugin failed without saying why"});
   }
   return errors;
+}
+
+void Port::emit(Batch batch) {
+  if (!overlaps_) return on_emit(std::move(batch));
+  auto task = std::make_unique<TaskQueue::Task>(
+      [this, batch = std::move(batch)]() mutable { on_emit(std::move(batch)); });
+  tasks->start(*task);
+  emitting_ = std::move(task);
+}
+
+void Port::await_emitted() {
+  if (const auto task = std::move(emitting_)) tasks->wait(*task);
+}
+
+void Port::call_overlapping(const std::function<bool()>& function) {
+  overlaps_ = tasks != nullptr && tasks->is_parallel();
+  call(function);
 }
 
 void Port::call(const std::function<bool()>& function) {

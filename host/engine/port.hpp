@@ -6,12 +6,14 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <perfhost/batch.hpp>
 #include <string>
 #include <vector>
 
 #include "engine/diagnostics.hpp"
+#include "engine/task_queue.hpp"
 #include "support/activity.hpp"
 
 namespace perfhost::host {
@@ -51,6 +53,9 @@ class Port {
   /// Calls into the plugin. `function` says whether that went well; if it did not, or a callback
   /// failed, this throws what the callback threw, or else a Failure with the plugin's errors.
   void call(const std::function<bool()>& function);
+  /// As call(), but `on_emit` works on each batch on another thread, while the plugin goes on. Its
+  /// next callback waits for that, so all happens in the same order as on one thread.
+  void call_overlapping(const std::function<bool()>& function);
   /// As call(), but the plugin's own errors are returned.
   std::vector<PluginReport> try_call(const std::function<bool()>& function);
 
@@ -59,6 +64,7 @@ class Port {
   Result guarded(Result failed, auto&& body) noexcept {
     try {
       const ActivityScope in_host(nullptr);
+      await_emitted();
       return body();
     } catch (...) {
       if (!callback_failure_) callback_failure_ = std::current_exception();
@@ -76,6 +82,7 @@ class Port {
   std::function<OutputFile&(const std::string& path)> on_open;
   std::function<void()> on_reader_gone;
   Diagnostics* diagnostics = nullptr;
+  TaskQueue* tasks = nullptr;
   std::function<void(std::optional<std::int32_t> input)> on_take_files;  ///< without one, all
   std::function<const char*(std::int32_t input)> on_input_path;
   std::function<const char*(const std::string& option)> on_file_named_by;
@@ -84,11 +91,16 @@ class Port {
  private:
   struct Callbacks;
 
+  void emit(Batch batch);
+  void await_emitted();
+
   const std::string& title_;
   perfhost_host abi_{};
   std::vector<PluginReport> errors_;
   std::exception_ptr callback_failure_;
   perfhost_report earlier_{};
+  bool overlaps_ = false;
+  std::unique_ptr<TaskQueue::Task> emitting_;
 };
 
 }  // namespace perfhost::host

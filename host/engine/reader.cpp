@@ -21,12 +21,6 @@
 namespace perfhost::host {
 namespace {
 
-std::int64_t count_newlines(std::string_view text) {
-  std::int64_t count = 0;
-  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;
-  return count;
-}
-
 class StageReader {
  public:
   StageReader(const Plan& plan, std::size_t index, Flow& flow, const PlanContext& context,
@@ -42,7 +36,7 @@ class StageReader {
     Queue queue([this] { return next_task(); },
                 {phase(false, &StageReader::guess), phase(true, &StageReader::settle),
                  phase(false, &StageReader::spread), phase(true, &StageReader::commit)},
-                threads + 4);
+                threads + 4, flow_.tasks());
     run_on_threads(threads, [&] {
       ThreadState thread;
       queue.work(thread);
@@ -91,6 +85,7 @@ class StageReader {
     std::shared_ptr<Progress> input;
     Chunk chunk;
     std::optional<std::string> guess;  // the state in which `parsed` was made
+    std::int64_t newlines = 0;         // for a serial parser, which does not count them
     Parsed parsed;
     IntakeRules rules;
     PendingOutput pending;
@@ -148,6 +143,7 @@ class StageReader {
     try {
       Chunking chunking = tuning_.chunking;
       chunking.whole_lines = current_->reads_lines();
+      if (!current_->is_parallel()) chunking.mapped_factor = 1;
       if (!chunker_) chunker_ = source.open(chunking);
       task.chunk = chunker_->next();
     } catch (const InputFailure& fault) {
@@ -162,7 +158,8 @@ class StageReader {
   Parsed parse_in_parallel(const Task& task, std::string_view state, ThreadState& thread) {
     const Instance& instance = task.input->instance;
     std::unique_ptr<ParserWorker> worker = std::move(thread[&instance]);  // lost if it fails
-    if (!worker) worker = std::make_unique<ParserWorker>(instance, context_.data_directory);
+    if (!worker)
+      worker = std::make_unique<ParserWorker>(instance, context_.data_directory, flow_.tasks());
     Parsed parsed = worker->parse(task.chunk.bytes, state, 1, task.input->reading.index);
     thread[&instance] = std::move(worker);
     return parsed;
@@ -170,6 +167,7 @@ class StageReader {
 
   void guess(Task& task, ThreadState& thread) {
     task.chunk.fetch_pages();
+    if (!task.input->is_parallel()) task.newlines = count_newlines(task.chunk.bytes);
     if (!task.input->is_parallel() || task.chunk.bytes.empty()) return;
     std::unique_lock lock(guess_mutex_);
     std::string state = task.input->state;
@@ -200,12 +198,12 @@ class StageReader {
     } else {
       if (!input.serial_worker) {
         input.serial_worker =
-            std::make_unique<ParserWorker>(input.instance, context_.data_directory);
+            std::make_unique<ParserWorker>(input.instance, context_.data_directory, flow_.tasks());
       }
       task.parsed =
           input.serial_worker->parse(bytes, input.state, input.lines + 1, input.reading.index);
-      task.parsed.lines = count_newlines(bytes) +
-                          (task.chunk.is_last && !bytes.empty() && !bytes.ends_with('\n') ? 1 : 0);
+      task.parsed.lines =
+          task.newlines + (task.chunk.is_last && !bytes.empty() && !bytes.ends_with('\n') ? 1 : 0);
     }
     input.lines += task.parsed.lines;
     input.is_in_line = !bytes.ends_with('\n');
@@ -224,7 +222,7 @@ class StageReader {
     text.erase(0, text.size() - std::min(text.size(), start_after_.size()));
   }
 
-  void spread(Task& task, ThreadState& /*desk*/) {
+  void spread(Task& task, ThreadState& /*thread*/) {
     task.chunk.drop_pages();
     attempt(task, [&] {
       for (const Batch& batch : std::exchange(task.parsed.batches, {})) spread_batch(task, batch);
@@ -237,7 +235,7 @@ class StageReader {
     if (records.rows() > 0) flow_.spread(index_, records, task.pending);
   }
 
-  void commit(Task& task, ThreadState& /*desk*/) {
+  void commit(Task& task, ThreadState& /*thread*/) {
     Progress& input = *task.input;
     try {
       if (task.failure) std::rethrow_exception(task.failure);
@@ -260,7 +258,7 @@ class StageReader {
                                       : fault.what());
     }
     if (task.chunk.is_last) {
-      input.reading.source->release_file();
+      input.reading.source->release();
       input.ledger.account().inputs = input.ledger.account().records > 0 ? 1 : 0;
       account_.add(input.ledger.account());
     }

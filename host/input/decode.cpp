@@ -1,7 +1,7 @@
 // gzip, zstd and UTF-16, as streams.
 #include <fmt/core.h>
 #include <iconv.h>
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -71,12 +71,15 @@ class GzipStream final : public Converter {
  public:
   GzipStream(StreamPtr source, std::atomic<bool>* has_trailer)
       : Converter("gzip", std::move(source)), has_trailer_(has_trailer) {
-    constexpr int expect_gzip_header = 16;
-    if (inflateInit2(&zlib_, MAX_WBITS + expect_gzip_header) != Z_OK) throw std::bad_alloc();
+    begin_member();
   }
-  ~GzipStream() override { inflateEnd(&zlib_); }
 
  private:
+  void begin_member() {
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP;
+  }
+
   std::size_t convert(std::string_view& in, std::span<char> out) override {
     if (between_members_) {
       in.remove_prefix(std::min(in.find_first_not_of('\0'), in.size()));  // tape padding
@@ -87,24 +90,23 @@ class GzipStream final : public Converter {
         in = {};
         return 0;
       }
-      inflateReset(&zlib_);
+      begin_member();
     }
-    const auto room = static_cast<uInt>(std::min<std::size_t>(out.size(), 1U << 30U));
-    zlib_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(in.data()));
-    zlib_.avail_in = static_cast<uInt>(in.size());
-    zlib_.next_out = reinterpret_cast<Bytef*>(out.data());
-    zlib_.avail_out = room;
-    const int status = inflate(&zlib_, Z_NO_FLUSH);
-    in.remove_prefix(in.size() - zlib_.avail_in);
-    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
-      fail(zlib_.msg != nullptr ? zlib_.msg : zError(status));
-    }
-    between_members_ = status == Z_STREAM_END;
-    return room - zlib_.avail_out;
+    const auto room = static_cast<std::uint32_t>(std::min<std::size_t>(out.size(), 1U << 30U));
+    state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(in.data()));
+    state_.avail_in = static_cast<std::uint32_t>(in.size());
+    state_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+    state_.avail_out = room;
+    const int status = isal_inflate(&state_);
+    in.remove_prefix(in.size() - state_.avail_in);
+    if (status < ISAL_DECOMP_OK)
+      fail(status == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong" : "it cannot be decoded");
+    between_members_ = state_.block_state == ISAL_BLOCK_FINISH;
+    return room - state_.avail_out;
   }
   bool is_complete() const override { return between_members_; }
 
-  z_stream zlib_{};
+  inflate_state state_{};
   bool between_members_ = false;
   bool is_in_trailer_ = false;
   std::atomic<bool>* has_trailer_;

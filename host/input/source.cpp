@@ -141,6 +141,11 @@ void Source::forget_head() {
   head_is_all_ = false;
 }
 
+void Source::release() {
+  spool_.reset();
+  forget_head();
+}
+
 std::unique_ptr<Chunker> Source::open(const Chunking& chunking) {
   if (!size_) {
     peek(kept_head_bytes);

@@ -48,8 +48,8 @@ class Source {
 
   /// In place of open(): the path of a regular file with its bytes, unpacked and not transcoded.
   const std::string& as_file();
-  /// Removes the temporary file that as_file() may have made.
-  void release_file() { spool_.reset(); }
+  /// Once it has been read: lets go of its head, and of the file that as_file() may have made.
+  void release();
 
   std::unique_ptr<Chunker> open(const Chunking& chunking);
   /// Bytes that the file has gained since open(); negative if it has shrunk.

@@ -58,7 +58,8 @@ const Plugin* Catalog::find(const std::string& name) {
     try {
       const std::string& file = entry.files.front();
       const bool is_format = file.ends_with(".toml") && name != "regex_parser";
-      entry.plugin = is_format ? load_format(file, get("regex_parser")) : load_plugin(file);
+      entry.plugin = is_format ? load_format(file, get("regex_parser"))
+                               : load_plugin(file, file == shipped_file(name));
     } catch (const Failure& failure) {
       entry.fault = failure.what();
     }

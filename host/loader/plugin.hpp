@@ -39,7 +39,7 @@ struct Plugin {
 };
 
 /// Loads a shared object for good. Throws a Failure that says why the file is no usable plugin.
-Plugin load_plugin(const std::string& file);
+Plugin load_plugin(const std::string& file, bool is_shipped = false);
 
 /// Checks a descriptor as load_plugin() does. The plugin's name is that of its file.
 Plugin adopt_plugin(const perfhost_plugin* abi, const std::string& file);

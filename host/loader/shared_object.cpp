@@ -25,11 +25,14 @@ const boost::dll::shared_library& keep_for_good(boost::dll::shared_library libra
 
 }  // namespace
 
-Plugin load_plugin(const std::string& file) {
+Plugin load_plugin(const std::string& file, bool is_shipped) {
   const ActivityScope activity(file.c_str());
   const std::string path = std::filesystem::absolute(file).string();
   std::error_code error;
-  boost::dll::shared_library opened(path, error, boost::dll::load_mode::rtld_now);
+  // Binding every symbol now makes a missing one an error here, and not a crash later. The linker
+  // has checked those of the shipped plugins, most of which a run only asks for a score.
+  namespace mode = boost::dll::load_mode;
+  boost::dll::shared_library opened(path, error, is_shipped ? mode::rtld_lazy : mode::rtld_now);
   if (error) {
     // The error code is the same for every cause; the reason is in dlerror().
     const char* said = dlerror();

@@ -98,9 +98,10 @@ struct Subject {
         }
       }
     };
+    TaskQueue tasks(1);
     std::optional<ParserWorker> worker;
     if (instance.takes_file(0)) {
-      worker.emplace(instance, no_data).parse({}, {}, 1, 0);
+      worker.emplace(instance, no_data, tasks).parse({}, {}, 1, 0);
       worker->finish(keep);
       return values;
     }
@@ -110,7 +111,7 @@ struct Subject {
       if (part.empty()) continue;
       const std::vector<char> chunk(part.begin(), part.end());  // so that reading past it shows
       // A new worker knows nothing of the kernels that the last one described.
-      if (!worker || instance.plugin.has_flag(PERFHOST_PARALLEL)) worker.emplace(instance, no_data);
+      if (!worker || instance.plugin.has_flag(PERFHOST_PARALLEL)) worker.emplace(instance, no_data, tasks);
       const Parsed parsed = worker->parse({chunk.data(), chunk.size()}, state, line, 0);
       for (const Batch& batch : parsed.batches) keep(batch);
       state = parsed.notes.state.value_or(state);

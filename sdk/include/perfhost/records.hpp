@@ -100,6 +100,9 @@ class Records : public Reporter {
   /// The number of the line being read.
   std::int64_t line() const { return line_; }
 
+  /// Passes on the records so far. In finish(), later stages then work on them meanwhile.
+  void pass_on() { flush_batch(); }
+
   // ---- For the SDK; not promised.
 
   /// Touches the kernel only if the batch does not hold it yet.

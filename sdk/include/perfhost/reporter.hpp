@@ -7,6 +7,7 @@
 #include <perfhost/detail/arrow.hpp>
 #include <perfhost/error.hpp>
 #include <perfhost/options.hpp>
+#include <perfhost/tasks.hpp>
 #include <string>
 
 namespace perfhost {
@@ -31,6 +32,8 @@ class Reporter {
   bool is_wanted(std::size_t column) const {
     return host_->is_wanted(host_, static_cast<std::int32_t>(column)) != 0;
   }
+
+  Tasks tasks() const { return Tasks(*host_); }
 
   /// For a step that has a small file to leave, such as a measurement. Call it once, after bind.
   void write_file(const OutputPath& path, std::string_view content) const {

@@ -179,4 +179,16 @@ inline std::string in_quotes(std::string_view text, std::size_t most = 120) {
          printable(text.substr(text.size() - (most / 2))) + '\'';
 }
 
+inline std::int64_t count_newlines(std::string_view text) {
+  constexpr std::size_t block = 240;  // of a fixed size, so that compilers use vectors
+  std::int64_t count = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    std::uint8_t in_block = 0;
+    for (std::size_t i = 0; i < block; ++i) in_block += static_cast<std::uint8_t>(text[i] == '\n');
+    count += in_block;
+  }
+  for (const char c : text) count += c == '\n' ? 1 : 0;
+  return count;
+}
+
 }  // namespace perfhost

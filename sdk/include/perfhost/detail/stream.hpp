@@ -96,16 +96,12 @@ perfhost_plugin describe_stream(std::int32_t kind, Schema added) {
       [](void* self) { return static_cast<Instance*>(self)->finish(); }};
   perfhost_plugin plugin = describe_plugin<Plugin, Instance>(kind, std::move(added));
   plugin.stream = &stream;
-  static const std::string hooks = list_hooks({{"finish", requires(Plugin given) { given.finish();
-}
-}  // namespace perfhost::detail
-, {
-  "Options", requires { typename Plugin::Options; }
-}
-});
-plugin.hooks = hooks.c_str();
-if (TakesTaggedBatches<Plugin>) plugin.flags = PERFHOST_SEPARATE_INPUTS;
-return plugin;
+  constexpr bool has_finish = requires(Plugin given) { given.finish(); };
+  constexpr bool has_options = requires { typename Plugin::Options; };
+  static const std::string hooks = list_hooks({{"finish", has_finish}, {"Options", has_options}});
+  plugin.hooks = hooks.c_str();
+  if (TakesTaggedBatches<Plugin>) plugin.flags = PERFHOST_SEPARATE_INPUTS;
+  return plugin;
 }
 
 }  // namespace perfhost::detail
