@@ -7,17 +7,16 @@
 #include <cstdint>
 #include <deque>
 #include <initializer_list>
-#include <limits>
 #include <perfhost/hash.hpp>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
+#include <variant>
+#include <vector>
+
+#include "common/base/hash_index.hpp"
 
 namespace perfhost {
-
-using Id = std::uint32_t;
-inline constexpr Id no_id = std::numeric_limits<Id>::max();
 
 /// A number or an enumerator as a part of a key.
 std::string_view key_bytes(const auto& value) {
@@ -35,20 +34,16 @@ class Interner {
   Interner(Interner&&) = default;  // NOLINT(*-noexcept-move-*): a deque's may throw
 
   /// `no_id` for a new key.
-  Id find(std::string_view key) const {
-    const auto found = ids_.find(key);
-    return found != ids_.end() ? found->second : no_id;
-  }
+  Id find(std::string_view key) const { return find(key, hash(key)); }
 
   Id intern(std::string_view key, auto&& make) {
-    if (last_ != nullptr && last_->first == key) return last_->second;
-    auto found = ids_.find(key);
-    if (found == ids_.end()) {
-      values_.push_back(make());
-      found = ids_.emplace(key, static_cast<Id>(values_.size() - 1)).first;
-    }
-    last_ = &*found;
-    return found->second;
+    if (last_ != no_id && key_of(last_) == key) return last_;
+    const std::uint64_t digest = hash(key);
+    last_ = find(key, digest);
+    if (last_ != no_id) return last_;
+    values_.push_back(make());
+    key_starts_.push_back(keys_.append(key).size());
+    return last_ = index_.add(digest);
   }
 
   Id intern(std::initializer_list<std::string_view> parts, auto&& make) {
@@ -75,6 +70,10 @@ class Interner {
     return values;
   }
 
+  /// Valid until the next key is added.
+  std::string_view key_of(Id id) const {
+    return {keys_.data() + key_starts_[id], key_starts_[id + 1] - key_starts_[id]};
+  }
   Value& operator[](Id id) { return values_[id]; }
   const Value& operator[](Id id) const { return values_[id]; }
   std::size_t size() const { return values_.size(); }
@@ -85,21 +84,32 @@ class Interner {
   auto end() const { return values_.end(); }
 
   void clear() {
-    ids_.clear();
+    index_ = {};
+    keys_.clear();
+    key_starts_.resize(1);
     values_.clear();
-    last_ = nullptr;
+    last_ = no_id;
   }
 
  private:
-  struct Hash {
-    using is_transparent = void;  // NOLINT(*-identifier-naming): the standard's name
-    std::size_t operator()(std::string_view key) const { return hash(key); }
-  };
+  Id find(std::string_view key, std::uint64_t digest) const {
+    return index_.find(digest, [&](Id id) { return key_of(id) == key; });
+  }
 
-  std::unordered_map<std::string, Id, Hash, std::equal_to<>> ids_;
-  const std::pair<const std::string, Id>* last_ = nullptr;
+  HashIndex index_;
+  std::string keys_;  // end to end
+  std::vector<std::size_t> key_starts_{0};
+  Id last_ = no_id;
   std::deque<Value> values_;
   std::string key_;
+};
+
+/// Numbers texts, and keeps nothing else of them.
+class Dictionary : public Interner<std::monostate> {
+ public:
+  Id intern(std::string_view text) {
+    return Interner::intern(text, [] { return std::monostate(); });
+  }
 };
 
 }  // namespace perfhost

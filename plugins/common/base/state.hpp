@@ -1,4 +1,4 @@
-// The state of a group as text, between the partial and the merge phase.
+// The state of a stage as text, between its partial and its merge phase.
 #pragma once
 
 #include <array>
@@ -9,8 +9,12 @@
 #include <perfhost/text.hpp>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <type_traits>
 
-namespace perfhost::aggregate {
+namespace perfhost {
+
+inline constexpr const char* state_name = "partial_state";
 
 /// Writes 64-bit words in hexadecimal, each followed by a space, and text after its length.
 class StateWriter {
@@ -69,4 +73,60 @@ class StateReader {
   std::string_view rest_;
 };
 
-}  // namespace perfhost::aggregate
+// save() and load() take numbers, text, optionals, pairs, vectors and maps, and any struct with
+//   static auto members(auto& self) { return std::tie(self.first, self.second); }
+
+template <class T>
+void save(StateWriter& state, const T& value) {
+  if constexpr (std::is_floating_point_v<T> || std::is_convertible_v<T, std::string_view>) {
+    state << value;
+  } else if constexpr (std::is_integral_v<T>) {
+    state << static_cast<std::uint64_t>(value);
+  } else if constexpr (requires { value.has_value(); }) {
+    save(state, value.has_value());
+    if (value) save(state, *value);
+  } else if constexpr (requires { T::members(value); }) {
+    save(state, T::members(value));
+  } else if constexpr (requires { value.size(); }) {
+    save(state, value.size());
+    for (const auto& item : value) save(state, item);
+  } else {
+    std::apply([&](const auto&... member) { (save(state, member), ...); }, value);
+  }
+}
+
+/// A vector is appended to.
+template <class T>
+void load(StateReader& state, T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    value = state.real();
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    value = state.text();
+  } else if constexpr (std::is_integral_v<T>) {
+    value = static_cast<T>(state.word());
+  } else if constexpr (requires { value.has_value(); }) {
+    if (state.word() != 0) load(state, value.emplace());
+  } else if constexpr (requires { T::members(value); }) {
+    auto members = T::members(value);
+    load(state, members);
+  } else if constexpr (requires { typename T::mapped_type; }) {
+    for (std::uint64_t left = state.word(); left > 0; --left) {
+      typename T::key_type key{};
+      load(state, key);
+      load(state, value[key]);
+    }
+  } else if constexpr (requires { value.emplace_back(); }) {
+    for (std::uint64_t left = state.word(); left > 0; --left) load(state, value.emplace_back());
+  } else {
+    std::apply([&](auto&... member) { (load(state, member), ...); }, value);
+  }
+}
+
+template <class T>
+T loaded(StateReader& state) {
+  T value{};
+  load(state, value);
+  return value;
+}
+
+}  // namespace perfhost

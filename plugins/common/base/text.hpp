@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <perfhost/text.hpp>
 #include <string>
@@ -53,5 +54,11 @@ std::string to_upper(std::string_view text);
 
 /// "1 layer", "2 layers".
 std::string counted(std::size_t count, std::string_view noun);
+
+/// Whether `part` is a view into `whole`.
+inline bool lies_within(std::string_view part, std::string_view whole) {
+  return std::less_equal{}(whole.begin(), part.begin()) &&
+         std::less_equal{}(part.end(), whole.end());
+}
 
 }  // namespace perfhost

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/base/sorting.hpp"
 #include "common/timeline/intervals.hpp"
 
 namespace perfhost::pytorch {
@@ -41,7 +42,7 @@ class KernelWeights {
 
 /// Calls `keep(kernel)`, which gives its index from then on, for each kernel that is the first of
 /// its operator's call or is on another device. The others go to `merge(main, kernel, is_heavier)`.
-void group_by_owner(std::deque<DeviceCall>& kernels, const Events& events, const HostCalls& host,
+void group_by_owner(LongList<DeviceCall>& kernels, const Events& events, const HostCalls& host,
                     auto keep, auto merge) {
   const auto stands_alone = [&](const DeviceCall& call) {
     const DeviceKernel& kernel = events.kernels[call.kernel];
@@ -69,7 +70,7 @@ void group_by_owner(std::deque<DeviceCall>& kernels, const Events& events, const
   }
 }
 
-void join_kernels(std::deque<DeviceCall>& kernels, const Events& events, const HostCalls& host) {
+void join_kernels(LongList<DeviceCall>& kernels, const Events& events, const HostCalls& host) {
   Id kept = 0;
   const auto keep = [&](const DeviceCall& kernel) {
     kernels[kept] = kernel;
@@ -86,7 +87,7 @@ void join_kernels(std::deque<DeviceCall>& kernels, const Events& events, const H
 }
 
 /// Leaves the work of each operator's call with one of its kernels, so that it counts once.
-void choose_main_kernels(std::deque<DeviceCall>& kernels, const Events& events,
+void choose_main_kernels(LongList<DeviceCall>& kernels, const Events& events,
                          const HostCalls& host) {
   Id next = 0;
   const auto keep = [&](const DeviceCall& /*kernel*/) { return next++; };
@@ -99,11 +100,9 @@ void choose_main_kernels(std::deque<DeviceCall>& kernels, const Events& events,
 
 }  // namespace
 
-std::deque<DeviceCall> attribute_device_events(Events& events, HostCalls& host) {
-  if (!std::ranges::is_sorted(events.device, {}, &DeviceEvent::start_ns)) {
-    std::ranges::stable_sort(events.device, {}, &DeviceEvent::start_ns);
-  }
-  std::deque<DeviceCall> calls;
+LongList<DeviceCall> attribute_device_events(Events& events, HostCalls& host) {
+  sort_runs(events.device, &DeviceEvent::start_ns);
+  LongList<DeviceCall> calls;
   for (; !events.device.empty(); events.device.pop_front()) {
     const DeviceEvent& event = events.device.front();
     const Id launch = launch_of(event, host);
@@ -116,7 +115,7 @@ std::deque<DeviceCall> attribute_device_events(Events& events, HostCalls& host) 
   return calls;
 }
 
-void group_by_operator(std::deque<DeviceCall>& calls, const Events& events, const HostCalls& host,
+void group_by_operator(LongList<DeviceCall>& calls, const Events& events, const HostCalls& host,
                        Granularity granularity) {
   if (!granularity.joins_chains || calls.empty()) return;
   (granularity.gives_spans ? choose_main_kernels : join_kernels)(calls, events, host);

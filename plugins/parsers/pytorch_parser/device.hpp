@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 
 #include "events.hpp"
 #include "host.hpp"
@@ -28,11 +27,11 @@ struct DeviceCall {
 };
 
 /// A call for each event, by their starts. Empties `events.device`.
-std::deque<DeviceCall> attribute_device_events(Events& events, HostCalls& host);
+LongList<DeviceCall> attribute_device_events(Events& events, HostCalls& host);
 
 /// Makes one call of the kernels of each operator's call, or for spans chooses the one that carries
 /// its work. Collectives and transfers stay by themselves.
-void group_by_operator(std::deque<DeviceCall>& calls, const Events& events, const HostCalls& host,
+void group_by_operator(LongList<DeviceCall>& calls, const Events& events, const HostCalls& host,
                        Granularity granularity);
 
 }  // namespace perfhost::pytorch

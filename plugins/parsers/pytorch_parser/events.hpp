@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <optional>
 #include <perfhost/model/category.hpp>
 #include <string>
 
 #include "common/base/interner.hpp"
+#include "common/base/long_list.hpp"
 #include "common/formats/chrome_trace/threads.hpp"
 #include "common/timeline/launches.hpp"
 #include "operator.hpp"
@@ -37,6 +37,14 @@ struct HostEvent {
   Id signature;
   Id thread;
   std::int32_t sequence;  ///< the number that an operator shares with its gradient
+  std::uint32_t order;    ///< among the host's events in the file
+};
+
+/// The events of one thread and role, which the profiler writes in order or nearly so.
+struct HostLane {
+  Id thread;
+  Role role;
+  LongList<HostEvent> events = {};
 };
 
 /// A kernel, a copy or a fill.
@@ -88,8 +96,8 @@ struct Events {
     });
   }
 
-  std::deque<HostEvent> host;
-  std::deque<DeviceEvent> device;
+  Interner<HostLane> host;
+  LongList<DeviceEvent> device;
 
   Interner<Operator> operators;
   Interner<Signature> signatures;

@@ -1,6 +1,7 @@
 #include "host.hpp"
 
 #include <algorithm>
+#include <queue>
 #include <ranges>
 #include <tuple>
 #include <unordered_map>
@@ -87,8 +88,6 @@ class Nester {
       caller.delegates |= call.delegates || events_.operator_of(call.work).computes;
       caller.holds_work |= call.holds_work || events_.signatures[call.work].work.is_known();
     }
-    result_.by_correlation.sort();
-    result_.by_external_id.sort();
     return std::move(result_);
   }
 
@@ -205,15 +204,29 @@ HostCalls nest_host_events(Events& events, Granularity granularity) {
       return a.start_ns < b.start_ns;
     const auto rest = [&](const HostEvent& event) {
       const Operator& op = events.operator_of(event.signature);
-      return std::tuple(-event.end_ns, !op.is_step(), op.role == Role::runtime, event.link);
+      return std::tuple(-event.end_ns, !op.is_step(), op.role == Role::runtime, event.link,
+                        event.order);
     };
     return rest(a) < rest(b);
   };
-  if (!std::ranges::is_sorted(events.host, is_before)) {
-    std::ranges::stable_sort(events.host, is_before);
+  using Lane = LongList<HostEvent>*;
+  const auto is_later = [&](Lane a, Lane b) { return is_before(b->front(), a->front()); };
+  std::priority_queue<Lane, std::vector<Lane>, decltype(is_later)> lanes(is_later);
+  for (HostLane& lane : events.host) {
+    if (!std::ranges::is_sorted(lane.events, is_before))
+      std::ranges::stable_sort(lane.events, is_before);
+    if (!lane.events.empty()) lanes.push(&lane.events);
   }
   Nester nester(events, granularity);
-  for (; !events.host.empty(); events.host.pop_front()) nester.add(events.host.front());
+  while (!lanes.empty()) {
+    const Lane lane = lanes.top();
+    lanes.pop();
+    do {
+      nester.add(lane->front());
+      lane->pop_front();
+    } while (!lane->empty() && (lanes.empty() || is_later(lanes.top(), lane)));
+    if (!lane->empty()) lanes.push(lane);
+  }
   return std::move(nester).finish();
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <vector>
 
 #include "common/timeline/context.hpp"
@@ -49,11 +48,11 @@ struct HostCalls {
   }
   std::size_t owner_count() const { return calls.size() + captured.size(); }
 
-  std::deque<HostCall> calls;  ///< by their starts
+  LongList<HostCall> calls;  ///< by their starts
   /// For each replay of a graph, the calls that its capture recorded. They take no time of the
   /// host.
-  std::deque<HostCall> captured;
-  std::deque<Launch> launches;
+  LongList<HostCall> captured;
+  LongList<Launch> launches;
   timeline::LaunchIndex by_correlation;  ///< among the launches
   timeline::LaunchIndex by_external_id;  ///< among the calls
   timeline::Contexts contexts;

@@ -28,6 +28,10 @@ bool is_runtime(std::string_view category) {
   return category.ends_with("_runtime") || category.ends_with("_driver") || category == "Runtime";
 }
 
+std::int64_t link_in(std::int64_t counter) {
+  return counter != trace::no_counter ? counter : no_correlation;
+}
+
 bool wants_context(const OperatorRecords& records) {
   return std::ranges::any_of(schema_of<timeline::ContextColumns>(),
                              [&](const Field& field) { return records.is_wanted(field.name); });
@@ -40,56 +44,72 @@ Profile::Profile(const Setup& setup)
   if (setup.options.step) step_pattern_.emplace(*setup.options.step);
 }
 
-// The categories with capitals are those of 2021. The profiler before Kineto has none.
 void Profile::add(const trace::Event& event, OperatorRecords& records) {
+  constexpr std::size_t max_kinds = std::size_t{1} << 18U;
   if (!std::exchange(is_started_, true)) granularity_.tells_context = wants_context(records);
+  const Id known = digests_.find(event.digest);
+  const Kind kind = known != no_id ? kinds_[known] : kind_of(event);
+  if (known == no_id && event.digest != 0 && kinds_.size() < max_kinds) {
+    digests_.intern(event.digest);
+    kinds_.push_back(kind);
+  }
+  if (kind.signature != no_id) add_host_event(event, kind);
+  if (kind.kernel != no_id) {
+    events_.device.push_back({event.start_ns, event.duration_ns, event.line,
+                              link_in(event.counters[correlation]), external_id_of(event),
+                              kind.kernel, kind.lane});
+  }
+  if (!kind.skip_reason.empty()) records.skip(kind.skip_reason);
+}
+
+// The categories with capitals are those of 2021. The profiler before Kineto has none.
+Profile::Kind Profile::kind_of(const trace::Event& event) {
   const std::string_view category = event.category;
   if (category == "cpu_op" || category == "Operator" || event.process == "CPU functions") {
     // Old versions give annotations no category of their own: ProfilerStep#3, Optimizer.step#SGD.
-    add_host_event(event, contains(event.name, "#") ? Role::annotation : Role::op);
-  } else if (category == "python_function") {
-    const bool is_module = event.name.starts_with(module_prefix);
-    if (is_module && (granularity_.gives_spans || granularity_.tells_context))
-      add_host_event(event, Role::module);
-    if (!is_module || !granularity_.gives_spans) records.skip("Python call");
-  } else if (is_runtime(category)) {
-    add_host_event(event, Role::runtime);
-  } else if (category == "kernel" || category == "gpu_memset" || category == "Kernel" ||
-             category == "Memset") {
-    add_device_event(event, false);
-  } else if (category == "gpu_memcpy" || category == "Memcpy") {
-    add_device_event(event, true);
-  } else if (category == "user_annotation") {
-    add_host_event(event, event.name.starts_with(gloo_prefix) ? Role::op : Role::annotation);
-  } else {
-    add_other_event(event, records);
+    return on_host(event, contains(event.name, "#") ? Role::annotation : Role::op);
   }
+  if (category == "python_function") {
+    const bool is_module = event.name.starts_with(module_prefix);
+    const bool is_needed = is_module && (granularity_.gives_spans || granularity_.tells_context);
+    Kind kind = is_needed ? on_host(event, Role::module) : Kind();
+    if (!is_module || !granularity_.gives_spans) kind.skip_reason = "Python call";
+    return kind;
+  }
+  if (is_runtime(category)) return on_host(event, Role::runtime);
+  if (category == "kernel" || category == "gpu_memset" || category == "Kernel" ||
+      category == "Memset")
+    return on_device(event, false);
+  if (category == "gpu_memcpy" || category == "Memcpy") return on_device(event, true);
+  if (category == "user_annotation")
+    return on_host(event, event.name.starts_with(gloo_prefix) ? Role::op : Role::annotation);
+  return of_other_category(event);
 }
 
 void Profile::add_captured(const trace::Event& event) {
-  if (event.category == "cpu_op") add_host_event(event, Role::op);
-  if (event.category == "user_annotation") add_host_event(event, Role::annotation);
+  if (event.category == "cpu_op") add_host_event(event, on_host(event, Role::op));
+  if (event.category == "user_annotation") add_host_event(event, on_host(event, Role::annotation));
   if (!is_runtime(event.category)) return;
-  add_host_event(event, Role::runtime);
-  const std::string_view name = event.arguments[launched_kernel];
-  if (name.empty()) return;
-  Id& signature = events_.host.back().signature;
-  signature = events_.signatures.intern({"launch", key_bytes(signature), name}, [&] {
-    Signature named = events_.signatures[signature];
-    named.kernel = events_.kernels.intern(name, [&] { return DeviceKernel{std::string(name)}; });
-    return named;
-  });
+  Kind kind = on_host(event, Role::runtime);
+  if (const std::string_view name = event.arguments[launched_kernel]; !name.empty()) {
+    kind.signature = events_.signatures.intern({"launch", key_bytes(kind.signature), name}, [&] {
+      Signature named = events_.signatures[kind.signature];
+      named.kernel = events_.kernels.intern(name, [&] { return DeviceKernel{std::string(name)}; });
+      return named;
+    });
+  }
+  add_host_event(event, kind);
 }
 
 // Each accelerator's plugin names its own categories, but all give their work a stream.
-void Profile::add_other_event(const trace::Event& event, OperatorRecords& records) {
-  if (is_no_work(event.category)) return records.skip("annotation");
-  if (orders_streams(event)) return records.skip("wait on a device");
+Profile::Kind Profile::of_other_category(const trace::Event& event) {
+  if (is_no_work(event.category)) return {.skip_reason = "annotation"};
+  if (orders_streams(event)) return {.skip_reason = "wait on a device"};
   if (event.arguments[stream].empty() && event.arguments[device].empty())
-    return records.skip("event of another category");
+    return {.skip_reason = "event of another category"};
   if (!unknown_device_categories_.contains(event.category))
     unknown_device_categories_.emplace(event.category);
-  add_device_event(event, false);
+  return on_device(event, false);
 }
 
 void Profile::add_metadata(std::string_view key, const trace::Json& value) {
@@ -138,31 +158,35 @@ void Profile::check_step_pattern(const Timeline& trace) const {
   throw Error(step_pattern_->explain_no_match(annotations));
 }
 
-void Profile::add_host_event(const trace::Event& event, Role role) {
-  const std::int64_t link =
-      role == Role::runtime ? trace::to_whole(event.arguments[correlation]).value_or(no_correlation)
-                            : external_id_of(event);
-  const std::int64_t number =
-      granularity_.tells_context ? trace::to_whole(event.arguments[sequence]).value_or(-1) : -1;
+Profile::Kind Profile::on_host(const trace::Event& event, Role role) {
   const Id thread = events_.threads.id_of(event.process, event.thread);
-  events_.host.push_back(
-      {event.start_ns, event.start_ns + event.duration_ns, event.line, link,
-       signature_of(event, role), thread,
-       number >= 0 ? static_cast<std::int32_t>(number % std::numeric_limits<std::int32_t>::max())
-                   : no_sequence});
+  return {.signature = signature_of(event, role),
+          .lane = events_.host.intern({key_bytes(thread), key_bytes(role)},
+                                      [&] { return HostLane{thread, role}; })};
 }
 
-void Profile::add_device_event(const trace::Event& event, bool is_copy) {
+Profile::Kind Profile::on_device(const trace::Event& event, bool is_copy) {
   const auto& arguments = event.arguments;
   const std::string_view device_id = arguments[device].empty() ? event.process : arguments[device];
   const std::string_view stream_id = arguments[stream].empty() ? event.thread : arguments[stream];
-  events_.device.push_back({event.start_ns, event.duration_ns, event.line,
-                            trace::to_whole(arguments[correlation]).value_or(no_correlation),
-                            external_id_of(event), kernel_of(event, is_copy),
-                            events_.streams.intern({device_id, stream_id}, [&] {
-                              return Stream{trace::to_whole(device_id).value_or(0),
-                                            trace::to_whole(stream_id), std::string(stream_id)};
-                            })});
+  return {.kernel = kernel_of(event, is_copy),
+          .lane = events_.streams.intern({device_id, stream_id}, [&] {
+            return Stream{trace::to_whole(device_id).value_or(0), trace::to_whole(stream_id),
+                          std::string(stream_id)};
+          })};
+}
+
+void Profile::add_host_event(const trace::Event& event, const Kind& kind) {
+  HostLane& lane = events_.host[kind.lane];
+  const std::int64_t link =
+      lane.role == Role::runtime ? link_in(event.counters[correlation]) : external_id_of(event);
+  const std::int64_t number = granularity_.tells_context ? event.counters[sequence] : -1;
+  lane.events.push_back(
+      {event.start_ns, event.start_ns + event.duration_ns, event.line, link, kind.signature,
+       lane.thread,
+       number >= 0 ? static_cast<std::int32_t>(number % std::numeric_limits<std::int32_t>::max())
+                   : no_sequence,
+       host_events_++});
 }
 
 Id Profile::kernel_of(const trace::Event& event, bool is_copy) {
@@ -247,9 +271,9 @@ CollectiveMetadata Profile::collective_metadata(const trace::Event& event) {
 }
 
 std::int64_t Profile::external_id_of(const trace::Event& event) {
-  const std::string_view current = event.arguments[external_id];
-  return trace::to_whole(current.empty() ? event.arguments[old_external_id] : current)
-      .value_or(no_correlation);
+  return link_in(
+      event.counters[event.counters[external_id] != trace::no_counter ? external_id
+                                                                      : old_external_id]);
 }
 
 }  // namespace perfhost::pytorch

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/formats/chrome_trace/parser.hpp"
 #include "events.hpp"
@@ -15,15 +16,15 @@ namespace perfhost::pytorch {
 
 class Profile {
   enum Argument : std::uint8_t {
-    dims,
-    types,
-    values,
     correlation,
     external_id,
     old_external_id,
+    sequence,
+    dims,  // the first that is no counter
+    types,
+    values,
     device,
     stream,
-    sequence,
     bytes,
     collective_name,
     collective_type,
@@ -35,12 +36,25 @@ class Profile {
     strides,
     launched_kernel,
   };
-  static constexpr std::array<std::string_view, 19> argument_keys{
-      "Input Dims",          "Input type",     "Concrete Inputs", "correlation",
-      "External id",         "external id",    "device",          "stream",
-      "Sequence number",     "bytes",          "Collective name", "dtype",
-      "In msg nelems",       "Out msg nelems", "Group size",      "Process Group Name",
-      "Process Group Ranks", "Input Strides",  "kernel"};
+  static constexpr std::array<std::string_view, 19> argument_keys{"correlation",
+                                                                  "External id",
+                                                                  "external id",
+                                                                  "Sequence number",
+                                                                  "Input Dims",
+                                                                  "Input type",
+                                                                  "Concrete Inputs",
+                                                                  "device",
+                                                                  "stream",
+                                                                  "bytes",
+                                                                  "Collective name",
+                                                                  "dtype",
+                                                                  "In msg nelems",
+                                                                  "Out msg nelems",
+                                                                  "Group size",
+                                                                  "Process Group Name",
+                                                                  "Process Group Ranks",
+                                                                  "Input Strides",
+                                                                  "kernel"};
   static constexpr std::array<std::string_view, 2> metadata_keys{"deviceProperties",
                                                                  "distributedInfo"};
 
@@ -51,7 +65,7 @@ class Profile {
   using Options = pytorch::Options;
   using Setup = pytorch::Setup;
 
-  static constexpr trace::Keys keys{argument_keys, metadata_keys};
+  static constexpr trace::Keys keys{argument_keys, metadata_keys, dims};
 
   /// `setup` must outlive it.
   explicit Profile(const Setup& setup);
@@ -67,9 +81,19 @@ class Profile {
   Events release() && { return std::move(events_); }
 
  private:
-  void add_host_event(const trace::Event& event, Role role);
-  void add_device_event(const trace::Event& event, bool is_copy);
-  void add_other_event(const trace::Event& event, OperatorRecords& records);
+  /// What all events with one digest are.
+  struct Kind {
+    Id signature = no_id;  ///< of an event on the host
+    Id kernel = no_id;     ///< of one on a device
+    Id lane = 0;           ///< among Events::host; on a device, the stream
+    std::string_view skip_reason;
+  };
+
+  Kind kind_of(const trace::Event& event);
+  Kind on_host(const trace::Event& event, Role role);
+  Kind on_device(const trace::Event& event, bool is_copy);
+  Kind of_other_category(const trace::Event& event);
+  void add_host_event(const trace::Event& event, const Kind& kind);
   Id operator_of(std::string_view name, Role role);
   Id signature_of(const trace::Event& event, Role role);
   Signature describe(const Operator& op, const Arguments::Texts& texts);
@@ -82,6 +106,9 @@ class Profile {
   Granularity granularity_;
   std::optional<timeline::StepPattern> step_pattern_;
   Events events_;
+  DigestIndex digests_;
+  std::vector<Kind> kinds_;  // by digest
+  std::uint32_t host_events_ = 0;
   bool lacks_values_ = false;
   bool is_started_ = false;
   std::set<std::string, std::less<>> unknown_device_categories_;

@@ -20,7 +20,7 @@ HostCall adopt(HostCall call, const Launch& launch, Events& events, const Captur
 
 }  // namespace
 
-ReplayCount attribute_replays(std::deque<DeviceCall>& calls, Events& events, HostCalls& host,
+ReplayCount attribute_replays(LongList<DeviceCall>& calls, Events& events, HostCalls& host,
                               const Capture& capture) {
   std::map<Id, std::vector<DeviceCall*>> by_launch;
   for (DeviceCall& call : calls) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
 #include <string>
 
 #include "capture.hpp"
@@ -17,7 +16,7 @@ struct ReplayCount {
 };
 
 /// `calls` has one for each kernel. Those of a replay that does not fit stay without an owner.
-ReplayCount attribute_replays(std::deque<DeviceCall>& calls, Events& events, HostCalls& host,
+ReplayCount attribute_replays(LongList<DeviceCall>& calls, Events& events, HostCalls& host,
                               const Capture& capture);
 
 }  // namespace perfhost::pytorch

@@ -10,7 +10,7 @@ timeline::Interval run_of(const DeviceCall& call) {
 }
 
 timeline::Steps find_steps(const Events& events, const HostCalls& host,
-                           const std::deque<DeviceCall>& device_calls) {
+                           const LongList<DeviceCall>& device_calls) {
   std::vector<std::int64_t> operator_starts_ns;
   for (const HostCall& call : host.calls) {
     if (events.operator_of(call.outer).role == Role::op)

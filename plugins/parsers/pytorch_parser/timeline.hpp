@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <vector>
 
@@ -23,8 +22,8 @@ struct Timeline {
   };
 
   HostCalls host;
-  std::deque<DeviceCall> device_calls;  ///< by their starts
-  ReplayCount replays;                  ///< counted only if there is a capture
+  LongList<DeviceCall> device_calls;  ///< by their starts
+  ReplayCount replays;                ///< counted only if there is a capture
   timeline::Steps steps;
   std::map<std::int64_t, Device> devices;
   bool lacks_kernels = false;  ///< operators ran on a GPU, but the trace has no device

@@ -27,7 +27,7 @@ bool is_trace_json(std::string_view head) {
 
 void TraceJson::read(std::string_view piece, XlaRecords& records) {
   records_ = &records;
-  reader_.read(piece);
+  reader_.read(piece, records.tasks());
 }
 
 void TraceJson::finish(XlaRecords& records) {

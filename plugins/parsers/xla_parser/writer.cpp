@@ -22,7 +22,6 @@ class ProfileWriter {
       : profile_(profile), gives_spans_(gives_spans), records_(records), writer_(records) {
     for (Id index = 0; index < profile.launches.size(); ++index)
       launches_.add(profile.launches[index].link, index);
-    launches_.sort();
     found_ = find_steps(profile, launches_);
     std::set<std::int64_t> busy;
     for (const Execution& each : profile.on_devices)

@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <deque>
-#include <map>
 #include <perfhost/model/operations.hpp>
 #include <perfhost/model/step.hpp>
 #include <perfhost/transform.hpp>
-#include <tuple>
 #include <utility>
 
+#include "common/base/long_list.hpp"
 #include "common/timeline/recording.hpp"
 
 namespace perfhost::folding {
@@ -121,7 +120,11 @@ Records that are no spans pass unchanged. So does a table whose steps only its s
     const auto has_work = [&](const Event& work) {
       return !recording.facts_of(work).shape.empty() || recording.facts_of(work).bytes;
     };
-    std::map<std::tuple<const Event*, std::string_view, std::string_view>, const Event*> mains;
+    Dictionary names;
+    std::vector<Id> name_of_facts;
+    for (const timeline::SpanFacts& facts : recording.facts)
+      name_of_facts.push_back(names.intern(facts.name + '\n' + facts.scope));
+    Interner<const Event*> mains;  // by the call, and the kernel's name and scope
     for (const Event& work : recording.work) {
       outcome_of(work);
       const timeline::SpanFacts& facts = recording.facts_of(work);
@@ -131,7 +134,9 @@ Records that are no spans pass unchanged. So does a table whose steps only its s
           facts.name == facts.impl)
         continue;
       const Event* const call = operation_at(launch, recording);
-      const Event*& main = mains[{call != nullptr ? call : launch, facts.name, facts.scope}];
+      const Event*& main = mains[mains.intern(
+          {key_bytes(call != nullptr ? call : launch), key_bytes(name_of_facts[work.facts])},
+          [] { return nullptr; })];
       if (main == nullptr || (has_work(*main) && has_work(work))) {
         main = &work;
       } else if (std::pair(has_work(work), work.own_ms) >
@@ -148,6 +153,7 @@ Records that are no spans pass unchanged. So does a table whose steps only its s
     if (column == no_column || !stage_.is_wanted(column)) return;
     const Cells cells = batch[column];
     ColumnBuilder changed(type);
+    changed.reserve(batch.rows());
     for (std::size_t row = 0; row < batch.rows(); ++row)
       changed.append(cells.is_null(row) ? Value() : change(cells.value(row), outcomes_[row]));
     batch.set(column, changed.finish());
@@ -180,7 +186,7 @@ Records that are no spans pass unchanged. So does a table whose steps only its s
 
   std::size_t time_column_ = no_column, start_column_ = no_column, end_column_ = no_column;
   std::deque<Batch> held_;
-  std::deque<Outcome> outcomes_;  // for each of their records
+  LongList<Outcome> outcomes_;  // for each of their records
   std::int64_t first_held_ = 0;
   std::int64_t folded_until_ = 0;
 };

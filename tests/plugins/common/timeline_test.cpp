@@ -5,6 +5,7 @@
 #include <array>
 #include <bitset>
 
+#include "common/base/sorting.hpp"
 #include "common/timeline/intervals.hpp"
 #include "common/timeline/lanes.hpp"
 #include "common/timeline/launches.hpp"
@@ -154,6 +155,19 @@ RC_GTEST_PROP(Lanes, AreAsManyAsTheIntervalsAtTheBusiestMoment, ()) {
   RC_ASSERT(used == std::ranges::max(depth));
 }
 
+RC_GTEST_PROP(SortRuns, EqualsAStableSort, (const std::vector<std::vector<int>>& runs)) {
+  std::vector<std::pair<int, std::size_t>> items;
+  for (std::vector<int> run : runs) {
+    for (int& key : run) key %= 50;
+    std::ranges::sort(run);
+    for (const int key : run) items.emplace_back(key, items.size());
+  }
+  auto expected = items;
+  std::ranges::sort(expected);
+  sort_runs(items, &std::pair<int, std::size_t>::first);
+  RC_ASSERT(items == expected);
+}
+
 RC_GTEST_PROP(LaunchIndex, FindsTheOneLauncherOfACorrelation, ()) {
   timeline::LaunchIndex index;
   std::map<std::int64_t, std::vector<Id>> launchers;
@@ -161,7 +175,6 @@ RC_GTEST_PROP(LaunchIndex, FindsTheOneLauncherOfACorrelation, ()) {
     const int correlation = any_moment() / 2;
     index.add(correlation, launchers[correlation].emplace_back(*rc::gen::element<Id>(1, 2)));
   }
-  index.sort();
   for (std::int64_t correlation = 0; correlation < horizon; ++correlation) {
     const std::vector<Id>& all = launchers[correlation];
     const bool is_one =

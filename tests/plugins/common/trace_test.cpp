@@ -54,6 +54,42 @@ std::string event(std::string_view name, std::string_view more = "") {
   return fmt::format(R"({{"ph":"X","name":"{}","ts":1,"dur":2{}}})", name, more);
 }
 
+TEST(TraceReader, EventsThatDifferOnlyInNumbersKeepTheirOwn) {
+  const auto with = [](std::string_view ts, std::string_view more) {
+    return fmt::format(R"({{"ph":"X","name":"a","dur": 2,"ts": {}{}}})", ts, more);
+  };
+  const Words events{with("1", ""),
+                     with("12.5", ""),
+                     with("1e3", ""),
+                     with("2e3", ""),
+                     with("1.2.3", ""),
+                     with("3", R"(,"args":{"dims":4})"),
+                     with("4", R"(,"args":{"dims":55})"),
+                     with("5", R"(,"args":{"dims":[{"f":1}]})"),
+                     with("6", R"(,"args":{"dims":[{"f":2}]})"),
+                     with("7", R"(,"args":{"dims":"\":1"})"),
+                     with("8", R"(,"args":{"dims":"\":2"})")};
+  std::string text = "[";
+  for (const std::string& each : events) text += each + ",\n";
+  text += event("last") + "]" + std::string(300, ' ');
+  EXPECT_THAT(
+      read(text),
+      ElementsAre("1: a 1000+2000", "2: a 12500+2000", "3: a 1000000+2000", "4: a 2000000+2000",
+                  "5: impossible ts or dur", "6: a 3000+20004", "7: a 4000+200055",
+                  R"(8: a 5000+2000[{"f":1}])", R"(9: a 6000+2000[{"f":2}])",
+                  R"(10: a 7000+2000":1)", R"(11: a 8000+2000":2)", "12: last 1000+2000", "end"));
+}
+
+TEST(TraceReader, ListsOfObjectsWithinAnEventAreNoEvents) {
+  std::string nested = R"({"name":"inner","ph":"X","ts":1,"dur":2})";
+  for (int i = 0; i < 13; ++i) nested += ',' + nested;  // longer than two slices
+  const std::string text =
+      fmt::format("[{},{},{}]{:300}", event("a"), event("b", R"(,"args":{"x":[)" + nested + "]}"),
+                  event("c"), "");
+  EXPECT_THAT(read_in_pieces(text, text.size()),
+              ElementsAre("1: a 1000+2000", "1: b 1000+2000", "1: c 1000+2000", "end"));
+}
+
 TEST(TraceReader, ReadsAnyLayoutAndOrderOfKeys) {
   EXPECT_THAT(
       read("{\r\n \"traceEvents\" : [\n {\n  \"args\": {\"x\": {}, \"dims\": [[2], []]},\n"

@@ -1,5 +1,5 @@
 find_package(simdjson REQUIRED)
-perfhost_add_common(chrome_trace SOURCES boundary.cpp decoder.cpp envelope.cpp json.cpp open_events.cpp
-                    reader.cpp threads.cpp
+perfhost_add_common(chrome_trace SOURCES boundary.cpp decoder.cpp envelope.cpp forms.cpp json.cpp
+                    open_events.cpp reader.cpp slices.cpp threads.cpp
                     LINK common::timeline)
 target_link_libraries(common_chrome_trace PRIVATE simdjson::simdjson)

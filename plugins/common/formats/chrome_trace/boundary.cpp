@@ -36,12 +36,15 @@ std::size_t string_end(std::string_view text, std::size_t at) {
 
 }  // namespace
 
+bool precedes_object(std::string_view text) {
+  return consume_token(text, ',') && consume_token(text, '{');
+}
+
 std::optional<std::size_t> guess_size(std::string_view text) {
   text = text.substr(0, 2 * max_depth);
   for (std::size_t at = 1; (at = text.find('}', at)) != std::string_view::npos; ++at) {
     if (text[at - 1] == ']') continue;  // in a list of shapes: [{"float":[2]},{"float":[3]}]
-    std::string_view rest = text.substr(at + 1);
-    if (consume_token(rest, ',') && consume_token(rest, '{')) return at + 1;
+    if (precedes_object(text.substr(at + 1))) return at + 1;
   }
   return std::nullopt;
 }
@@ -80,6 +83,15 @@ Extent measure(std::string_view text) {
 bool starts_event(std::string_view text) {
   static constexpr std::array keys{"ph", "cat", "name", "pid", "tid", "ts", "dur", "args"};
   return is_among(first_key(text), keys);
+}
+
+std::size_t guess_start(std::string_view text, std::size_t at) {
+  for (; (at = text.find('}', at)) != std::string_view::npos; ++at) {
+    if (!precedes_object(text.substr(at + 1))) continue;
+    if (const std::size_t start = text.find('{', at); starts_event(text.substr(start)))
+      return start;
+  }
+  return at;
 }
 
 bool ends_events(std::string_view text, bool is_bare) {

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "common/formats/chrome_trace/json.hpp"
+
 namespace perfhost::trace {
 namespace {
 
@@ -61,8 +63,8 @@ bool read_fields(auto&& holder, auto&& read) {
   ondemand::object object;
   if (holder.get_object().get(object)) return false;
   for (auto result : object) {
-    ondemand::field field;
-    if (std::move(result).get(field) || !read(field.key().raw(), field.value())) return false;
+    ondemand::field member;
+    if (std::move(result).get(member) || !read(member.key().raw(), member.value())) return false;
   }
   return true;
 }
@@ -76,56 +78,35 @@ class Decoder::Implementation {
         asked_(arguments.size()),
         name_(static_cast<std::size_t>(std::ranges::find(keys_, "name") - keys_.begin())) {
     if (name_ == keys_.size()) keys_.emplace_back("name");
-    values_.resize(keys_.size());
+    fields_.resize(field::arguments + keys_.size());
     for (std::size_t i = 0; i < keys_.size(); ++i) {
       starting_with_[static_cast<unsigned char>(keys_[i].front())].push_back(i);
     }
   }
 
-  [[gnu::flatten]] Verdict decode(std::string_view json, Event& event) {
+  [[gnu::flatten]] Fields decode(std::string_view json) {
     ondemand::document document;
-    if (!open(json, document)) return Verdict::invalid;
+    if (!open(json, document)) return {};
 
     has_escapes_ = json.find('\\') != std::string_view::npos;
-    std::ranges::fill(values_, std::string_view());
-    event = {.arguments = std::span(values_).first(asked_)};
-    std::string_view phase;
-    std::string_view start;
-    std::string_view duration;
+    std::ranges::fill(fields_, std::string_view());
     const bool is_valid = read_fields(document, [&](const char* key, ondemand::value& value) {
-      if (is_key(key, "ph")) return read_text(value, phase);
-      if (is_key(key, "cat")) return read_text(value, event.category);
-      if (is_key(key, "name")) return read_text(value, event.name);
-      if (is_key(key, "pid")) return read_text(value, event.process);
-      if (is_key(key, "tid")) return read_text(value, event.thread);
-      if (is_key(key, "ts")) return read_text(value, start);
-      if (is_key(key, "dur")) return read_text(value, duration);
+      if (is_key(key, "ph")) return read_text(value, fields_[field::phase]);
+      if (is_key(key, "cat")) return read_text(value, fields_[field::category]);
+      if (is_key(key, "name")) return read_text(value, fields_[field::name]);
+      if (is_key(key, "pid")) return read_text(value, fields_[field::process]);
+      if (is_key(key, "tid")) return read_text(value, fields_[field::thread]);
+      if (is_key(key, "ts")) return read_text(value, fields_[field::start]);
+      if (is_key(key, "dur")) return read_text(value, fields_[field::duration]);
       return !is_key(key, "args") || read_arguments(value);
     });
     const bool is_all = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
-    if (!is_valid || !is_all) return Verdict::invalid;
-    if (phase == "X") [[likely]]
-      return set_times(event, start, duration, Verdict::complete);
-    if (phase == "B" || phase == "E")
-      return set_times(event, start, "0", phase == "B" ? Verdict::begin : Verdict::end);
-    if (phase == "M" && event.name == "thread_name") {
-      event.name = values_[name_];
-      return Verdict::thread_name;
-    }
-    return phase.empty() && !duration.empty() ? Verdict::invalid : Verdict::marker;
+    if (!is_valid || !is_all) return {};
+    fields_[field::name_argument] = fields_[field::arguments + name_];
+    return Fields(fields_).first(field::arguments + asked_);
   }
 
  private:
-  static Verdict set_times(Event& event, std::string_view start, std::string_view duration,
-                           Verdict if_possible) {
-    const auto start_ns = to_ns(start, max_start_us);
-    const auto duration_ns = to_ns(duration, max_duration_us);
-    if (!start_ns || !duration_ns || *duration_ns < 0) return Verdict::untimed;
-    event.start_ns = *start_ns;
-    event.duration_ns = *duration_ns;
-    return if_possible;
-  }
-
   bool open(std::string_view json, ondemand::document& document) {
     const auto iterate = [&](const char* data, std::size_t size) {
       return implementation_.iterate(data, size, size + padding).get(document);
@@ -159,7 +140,7 @@ class Decoder::Implementation {
     if (!arguments.raw_json_token().starts_with('{')) return true;
     return read_fields(arguments, [&](const char* key, ondemand::value& value) {
       for (const std::size_t i : starting_with_[static_cast<unsigned char>(*key)]) {
-        if (is_key(key, keys_[i])) return read_text(value, values_[i]);
+        if (is_key(key, keys_[i])) return read_text(value, fields_[field::arguments + i]);
       }
       return true;
     });
@@ -168,7 +149,7 @@ class Decoder::Implementation {
   std::vector<std::string_view> keys_;  // those that were asked for, and then `name`
   std::size_t asked_;
   std::size_t name_;
-  std::vector<std::string_view> values_;
+  std::vector<std::string_view> fields_;
   std::array<std::vector<std::size_t>, 256> starting_with_;  // the keys with each first letter
   ondemand::parser implementation_;
   std::string mended_;
@@ -180,8 +161,25 @@ Decoder::Decoder(std::span<const std::string_view> arguments)
 
 Decoder::~Decoder() = default;
 
-Decoder::Verdict Decoder::decode(std::string_view json, Event& event) {
-  return implementation_->decode(json, event);
+Fields Decoder::decode(std::string_view json) { return implementation_->decode(json); }
+
+[[gnu::flatten]] Numbers numbers_of(Fields fields, const Keys& keys) {
+  if (fields.empty()) return {Verdict::invalid};
+  const auto timed = [&](Verdict if_possible, std::string_view duration) -> Numbers {
+    const auto start_ns = to_ns(fields[field::start], max_start_us);
+    const auto duration_ns = to_ns(duration, max_duration_us);
+    if (!start_ns || !duration_ns || *duration_ns < 0) return {Verdict::untimed};
+    Numbers numbers{if_possible, *start_ns, *duration_ns, Event().counters};
+    for (std::size_t i = 0; i < keys.counters; ++i)
+      numbers.counters.at(i) = to_whole(fields[field::arguments + i]).value_or(no_counter);
+    return numbers;
+  };
+  const std::string_view phase = fields[field::phase];
+  if (phase == "X") [[likely]]
+    return timed(Verdict::complete, fields[field::duration]);
+  if (phase == "B" || phase == "E") return timed(phase == "B" ? Verdict::begin : Verdict::end, "0");
+  if (phase == "M" && fields[field::name] == "thread_name") return {Verdict::thread_name};
+  return {phase.empty() && !fields[field::duration].empty() ? Verdict::invalid : Verdict::marker};
 }
 
 }  // namespace perfhost::trace

@@ -1,7 +1,10 @@
 // What a reader of Chrome's trace event format gives to the parser of one profiler.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 
@@ -11,11 +14,18 @@ namespace perfhost::trace {
 struct Keys {
   std::span<const std::string_view> arguments;  ///< of an event's `args`
   std::span<const std::string_view> metadata;   ///< beside `traceEvents`; arrays and objects only
+  /// How many of the arguments, from the first, number the calls and so differ from each to the
+  /// next. At most 4.
+  std::size_t counters = 0;
 };
 
 /// A start and a duration below these add up without overflow.
 inline constexpr std::int64_t max_start_us = 4'000'000'000'000'000;  // the year 2096, from 1970
 inline constexpr std::int64_t max_duration_us = 1'000'000'000'000;   // 11 days
+
+/// The first arguments as whole numbers, and `no_counter` for one that is none.
+using Counters = std::array<std::int64_t, 4>;
+inline constexpr std::int64_t no_counter = std::numeric_limits<std::int64_t>::min();
 
 /// An event whose `ph` is `X`, or a `B` with its `E`. Text that is absent is empty.
 struct Event {
@@ -28,6 +38,10 @@ struct Event {
   std::int64_t line = 0;
   /// In the order of Keys::arguments: the content of a string, and else JSON text.
   std::span<const std::string_view> arguments;
+  Counters counters{no_counter, no_counter, no_counter, no_counter};
+  /// Events with the same digest differ only in their times, lines and counters. Alike events may
+  /// also have different digests, or none, which is 0.
+  std::uint64_t digest = 0;
 };
 
 /// Text that it is given lasts until the call returns.

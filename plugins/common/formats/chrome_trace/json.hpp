@@ -1,6 +1,7 @@
 // A small JSON value as a tree, for arguments and metadata that are read once.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -28,6 +29,13 @@ struct Json {
 
 /// An integer, which a program that rewrote the trace may have given as `8.0`.
 inline std::optional<std::int64_t> to_whole(std::string_view text) {
+  constexpr std::size_t safe_digits = 18;
+  std::int64_t value = 0;
+  std::size_t size = 0;
+  for (; size < std::min(text.size(), safe_digits) && is_digit(text[size]); ++size)
+    value = (value * 10) + (text[size] - '0');
+  if (size == text.size()) [[likely]]
+    return size > 0 ? std::optional(value) : std::nullopt;
   consume_suffix(text, ".0");
   return to_int(text);
 }

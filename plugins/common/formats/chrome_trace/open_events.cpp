@@ -1,5 +1,7 @@
 #include "common/formats/chrome_trace/open_events.hpp"
 
+#include <algorithm>
+
 namespace perfhost::trace {
 
 std::vector<OpenEvents::Begun>& OpenEvents::stack_of(const Event& event) {
@@ -12,7 +14,8 @@ void OpenEvents::begin(const Event& event) {
                              std::string(event.name),
                              event.start_ns,
                              event.line,
-                             {event.arguments.begin(), event.arguments.end()}});
+                             {event.arguments.begin(), event.arguments.end()},
+                             event.counters});
 }
 
 void OpenEvents::end(const Event& event) {
@@ -29,8 +32,12 @@ void OpenEvents::end(const Event& event) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (arguments[i].empty()) arguments[i] = begun.arguments[i];
   }
+  Counters counters{};
+  std::ranges::transform(
+      event.counters, begun.counters, counters.begin(),
+      [](std::int64_t own, std::int64_t earlier) { return own != no_counter ? own : earlier; });
   listener_.event({begun.category, begun.name, event.process, event.thread, begun.start_ns,
-                   duration_ns, begun.line, arguments});
+                   duration_ns, begun.line, arguments, counters});
 }
 
 void OpenEvents::abandon() {

@@ -27,6 +27,7 @@ class OpenEvents {
     std::int64_t start_ns;
     std::int64_t line;
     std::vector<std::string> arguments;
+    Counters counters;
   };
 
   std::vector<Begun>& stack_of(const Event& event);

@@ -61,23 +61,26 @@ class TraceParser : private Listener {
 
   void bytes(std::string_view piece, Records<Kernel, Call>& records) {
     records_ = &records;
-    reader_.read(piece);
+    reader_.read(piece, records.tasks());
   }
 
   void finish(Records<Kernel, Call>& records) {
     records_ = &records;
     reader_.finish();
+    emit_if_ended();
     if (traces_ == 0) records.warn_at(0, "found no list of trace events");
   }
 
  private:
   void event(const Event& event) override {
+    emit_if_ended();
     ++events_;
     profile_->add(event, *records_);
   }
 
   void thread_name(std::string_view process, std::string_view thread,
                    std::string_view name) override {
+    emit_if_ended();
     profile_->threads().set_name(process, thread, name);
   }
 
@@ -89,19 +92,29 @@ class TraceParser : private Listener {
 
   void metadata([[maybe_unused]] std::string_view key,
                 [[maybe_unused]] std::string_view json) override {
+    emit_if_ended();
     if constexpr (!Profile::keys.metadata.empty()) profile_->add_metadata(key, parse_json(json));
   }
 
   void end(bool is_cut) override {
+    emit_if_ended();
     if (is_cut) {
       records_->warn_at(0, "the trace is cut short within its list of events, so time is missing");
     }
-    profile_->emit({is_cut, ++traces_, std::exchange(earlier_events_, events_)}, *records_);
+    ending_ = {is_cut, ++traces_, std::exchange(earlier_events_, events_)};
+  }
+
+  /// As late as can be: from finish(), later stages take each batch while the next is made.
+  void emit_if_ended() {
+    if (!ending_) return;
+    const Ending ending = *std::exchange(ending_, std::nullopt);
+    profile_->emit(ending, *records_);
     profile_.emplace(setup_);
   }
 
   const Setup& setup_;
   std::optional<Profile> profile_;
+  std::optional<Ending> ending_;  // of the profile, until it is emitted
   Reader reader_;
   Records<Kernel, Call>* records_ = nullptr;  // of the call in progress
   std::int64_t traces_ = 0;

@@ -1,6 +1,7 @@
 #include "common/formats/chrome_trace/reader.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <perfhost/error.hpp>
 #include <perfhost/text.hpp>
 #include <utility>
@@ -10,20 +11,10 @@
 namespace perfhost::trace {
 namespace {
 
-/// Small enough to stay in the cache between being copied and being parsed.
-constexpr std::size_t slice_bytes = 65536;
+/// Small enough to stay in the cache, and large enough to be worth a task.
+constexpr std::size_t slice_bytes = 131072;
+constexpr std::size_t max_slices_ahead = 16;
 constexpr std::size_t max_bytes_before_events = std::size_t{64} << 20U;
-
-std::int64_t count_newlines(std::string_view text) {
-  constexpr std::size_t block = 32;  // of a fixed size, so that compilers use vectors
-  std::int64_t count = 0;
-  for (; text.size() >= block; text.remove_prefix(block)) {
-    std::uint8_t in_block = 0;
-    for (std::size_t i = 0; i < block; ++i) in_block += static_cast<std::uint8_t>(text[i] == '\n');
-    count += in_block;
-  }
-  return count + std::ranges::count(text, '\n');
-}
 
 const char* reason_for(Extent::Kind fault) {
   switch (fault) {
@@ -37,15 +28,65 @@ const char* reason_for(Extent::Kind fault) {
 }  // namespace
 
 Reader::Reader(const Keys& keys, Listener& listener)
-    : listener_(listener),
+    : keys_(keys),
+      listener_(listener),
       envelope_(keys.metadata),
       decoder_(keys.arguments),
-      open_events_(listener) {}
+      open_events_(listener),
+      slices_(keys),
+      fields_(field::arguments + keys.arguments.size()) {}
 
-void Reader::read(std::string_view piece) {
-  while (!piece.empty()) {
-    const std::string_view slice = piece.substr(0, slice_bytes);
-    piece.remove_prefix(slice.size());
+void Reader::read(std::string_view piece, const Tasks& tasks) {
+  struct Ahead {
+    Ahead(SliceDecoder& decoder, const Tasks& tasks, std::string_view text, std::size_t size)
+        : start(text.data()),
+          task(tasks, [=, this, &decoder] { slice = decoder.decode(text, size); }) {}
+    const char* start;
+    Slice slice;
+    Task task;
+  };
+  slices_.forget_if_full();
+  const std::string_view text =
+      piece.substr(0, piece.size() - std::min(piece.size(), Decoder::padding));
+  const char* unread = piece.data();
+  std::deque<Ahead> ahead;
+  for (std::size_t next = guess_start(text, 0); next < text.size() || !ahead.empty();
+       ahead.pop_front()) {
+    while (next < text.size() && ahead.size() < max_slices_ahead) {
+      const std::size_t start =
+          std::exchange(next, std::min(guess_start(text, next + slice_bytes), text.size()));
+      ahead.emplace_back(slices_, tasks, text.substr(start), next - start);
+    }
+    Ahead& first = ahead.front();
+    if (unread > first.start) continue;
+    read_in_turn({std::exchange(unread, first.start), first.start});
+    if (!is_between_events()) continue;
+    first.task.wait();
+    take(first.slice);
+    unread += first.slice.size;
+  }
+  read_in_turn({unread, piece.end()});
+}
+
+bool Reader::is_between_events() {
+  if (pending_.size() < slice_bytes) drain();
+  return pending_.empty() && state_ == State::events;
+}
+
+void Reader::take(const Slice& slice) {
+  for (const auto& [form, first_text, newlines, digest, numbers] : slice.entries) {
+    const std::string_view* const texts = slice.texts.data() + first_text;
+    if (form != nullptr) form->fill(texts, fields_);
+    deliver({form != nullptr ? fields_.data() : texts, fields_.size()}, numbers, line_ + newlines,
+            digest);
+  }
+  line_ += slice.newlines;
+}
+
+void Reader::read_in_turn(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view slice = text.substr(0, slice_bytes);
+    text.remove_prefix(slice.size());
     pending_ += slice;
     if (pending_.size() >= awaited_bytes_) drain();
     if (!has_delivered_) bytes_before_events_ += slice.size();
@@ -100,7 +141,7 @@ bool Reader::read_envelope(std::string_view& text) {
 }
 
 bool Reader::read_event(std::string_view& text) {
-  consume_while(text, [](char c) { return is_space(c) || c == ','; });
+  consume_while(text, is_separator);
   if (text.empty()) return false;
   if (text.front() != '{') [[unlikely]] {
     if (text.front() == ']') {
@@ -114,10 +155,10 @@ bool Reader::read_event(std::string_view& text) {
     return true;
   }
   const auto size = guess_size(text);
-  const auto verdict =
-      size ? decoder_.decode(text.substr(0, *size), event_) : Decoder::Verdict::invalid;
-  if (verdict == Decoder::Verdict::invalid) return read_event_carefully(text);
-  deliver(verdict, text.data());
+  const Fields fields = size ? decoder_.decode(text.substr(0, *size)) : Fields();
+  const Numbers numbers = numbers_of(fields, keys_);
+  if (numbers.verdict == Verdict::invalid) return read_event_carefully(text);
+  deliver(fields, numbers, line_at(text.data()));
   text.remove_prefix(*size);
   return true;
 }
@@ -125,7 +166,8 @@ bool Reader::read_event(std::string_view& text) {
 bool Reader::read_event_carefully(std::string_view& text) {
   const Extent extent = measure(text);
   if (extent.kind == Extent::Kind::whole) {
-    deliver(decoder_.decode(text.substr(0, extent.size), event_), text.data());
+    const Fields fields = decoder_.decode(text.substr(0, extent.size));
+    deliver(fields, numbers_of(fields, keys_), line_at(text.data()));
   } else {
     // With more text, guess_size() may yet succeed.
     const bool may_change = extent.kind == Extent::Kind::unfinished || text.size() < 2 * max_depth;
@@ -151,19 +193,32 @@ bool Reader::seek_event(std::string_view& text) {
   return true;
 }
 
-void Reader::deliver(Decoder::Verdict verdict, const char* at) {
+void Reader::deliver(Fields fields, const Numbers& numbers, std::int64_t line,
+                     std::uint64_t digest) {
   has_delivered_ = true;
-  if (verdict <= Decoder::Verdict::end) event_.line = line_at(at);
-  switch (verdict) {
-    case Decoder::Verdict::complete: listener_.event(event_); break;
-    case Decoder::Verdict::begin: open_events_.begin(event_); break;
-    case Decoder::Verdict::end: open_events_.end(event_); break;
-    case Decoder::Verdict::thread_name:
-      listener_.thread_name(event_.process, event_.thread, event_.name);
+  const auto event = [&] {
+    return Event{fields[field::category],
+                 fields[field::name],
+                 fields[field::process],
+                 fields[field::thread],
+                 numbers.start_ns,
+                 numbers.duration_ns,
+                 line,
+                 fields.subspan(field::arguments),
+                 numbers.counters,
+                 digest};
+  };
+  switch (numbers.verdict) {
+    case Verdict::complete: listener_.event(event()); break;
+    case Verdict::begin: open_events_.begin(event()); break;
+    case Verdict::end: open_events_.end(event()); break;
+    case Verdict::thread_name:
+      listener_.thread_name(fields[field::process], fields[field::thread],
+                            fields[field::name_argument]);
       [[fallthrough]];
-    case Decoder::Verdict::marker: listener_.marker(); break;
-    case Decoder::Verdict::invalid: listener_.invalid(line_at(at), "invalid JSON"); break;
-    case Decoder::Verdict::untimed: listener_.invalid(line_at(at), "impossible ts or dur"); break;
+    case Verdict::marker: listener_.marker(); break;
+    case Verdict::invalid: listener_.invalid(line, "invalid JSON"); break;
+    case Verdict::untimed: listener_.invalid(line, "impossible ts or dur"); break;
   }
 }
 

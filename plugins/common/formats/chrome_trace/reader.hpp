@@ -1,17 +1,20 @@
-// Reads a trace as a stream, holding one event at a time. An event that is not valid JSON is
+// Reads a trace as a stream, holding few events at a time. An event that is not valid JSON is
 // reported, and reading goes on at the next. Where the input is cut into pieces makes no
 // difference.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <perfhost/tasks.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/formats/chrome_trace/decoder.hpp"
 #include "common/formats/chrome_trace/envelope.hpp"
 #include "common/formats/chrome_trace/event.hpp"
 #include "common/formats/chrome_trace/open_events.hpp"
+#include "common/formats/chrome_trace/slices.hpp"
 
 namespace perfhost::trace {
 
@@ -20,11 +23,16 @@ class Reader {
   /// Both must outlive the reader.
   Reader(const Keys& keys, Listener& listener);
 
-  void read(std::string_view piece);
+  /// The listener is called on this thread alone.
+  void read(std::string_view piece, const Tasks& tasks = {});
   void finish();
 
  private:
   enum class State { envelope, events, broken_event };
+
+  void read_in_turn(std::string_view text);
+  bool is_between_events();
+  void take(const Slice& slice);
 
   void drain();
   // Each takes some of `text` and returns true, or returns false to wait for more.
@@ -33,17 +41,19 @@ class Reader {
   bool read_event_carefully(std::string_view& text);
   bool seek_event(std::string_view& text);
 
-  void deliver(Decoder::Verdict verdict, const char* at);
+  void deliver(Fields fields, const Numbers& numbers, std::int64_t line, std::uint64_t digest = 0);
   void end_events();
   void end_trace(bool is_cut);
   /// `at` never goes back.
   std::int64_t line_at(const char* at);
 
+  const Keys& keys_;
   Listener& listener_;
   Envelope envelope_;
   Decoder decoder_;
   OpenEvents open_events_;
-  Event event_;
+  SliceDecoder slices_;
+  std::vector<std::string_view> fields_;
 
   std::string pending_;
   std::size_t awaited_bytes_ = 0;

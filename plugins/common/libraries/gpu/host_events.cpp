@@ -56,7 +56,6 @@ void HostEvents::nest() {
     launches_[thread_of(event).process].add(event.correlation, index);
   }
   for (timeline::Nest<Id>& thread : nests) thread.close_all(close);
-  for (auto& [process, index] : launches_) index.sort();
 }
 
 Id HostEvents::launch_of(std::int64_t process, std::int64_t correlation) const {
