@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <perfhost/transform.hpp>
+#include <unordered_map>
 
 #include "common/base/text.hpp"
 #include "rejections.hpp"
@@ -44,6 +45,7 @@ lacks its columns stays silent.)"};
         profiler_(binder, 0, profile::Profiler::Samples::drop,
                   {"operation", "message", "location"}),
         reader_(lenient_reader<Details>(binder, 0)),
+        calls_(lenient_reader<SharedWork::Call>(binder, 0)),
         advice_(lenient_reader<profile::Advice>(binder, 0)),
         time_column_(binder.read_if_present("time_ms")),
         event_column_(binder.read_if_present("event")),
@@ -63,7 +65,10 @@ lacks its columns stays silent.)"};
   }
 
   void consume(const Batch& batch) {
-    if (!has_spans(batch.column(event_column_))) return add_calls(batch);
+    const Column& stored = batch.column(event_column_);
+    const std::size_t spans = count_spans(stored);
+    if (spans == 0) return add_calls(batch);
+    if (spans == stored.size()) return spans_.consume(batch);
     const auto is_span = [events = batch[event_column_]](std::size_t row) {
       return events.value(row) == Value(span_event);
     };
@@ -73,6 +78,8 @@ lacks its columns stays silent.)"};
 
   void finish() {
     spans_.finish();
+    profiler_.finish();
+    for (const auto& [layer, work] : shared_work_) work.complete(details_[layer]);
     std::vector<Workload> runs = runs_of(profiler_, details_);
     for (Workload& workload : runs) {
       report_.add_part(workload.first().source, workload.first().scope, workload.first().rank);
@@ -92,25 +99,38 @@ lacks its columns stays silent.)"};
   static constexpr std::string_view span_event = "span";
   static constexpr std::size_t max_listed = 200;
 
-  static bool has_spans(const Column& events) {
-    for (std::size_t row = 0; !events.is_absent() && row < events.size(); ++row) {
-      if (events.value(row) == Value(span_event)) return true;
-    }
-    return false;
+  static std::size_t count_spans(const Column& events) {
+    std::size_t count = 0;
+    for (std::size_t row = 0; row < events.size(); ++row)
+      count += events.value(row) == Value(span_event) ? 1 : 0;
+    return count;
   }
 
   void add_calls(const Batch& batch) {
     if (batch.rows() == 0) return;
     const auto& numbers = profiler_.consume(batch);
-    const std::vector<profile::Layer>& layers = profiler_.layers();
+    const auto& layers = profiler_.layers();
     for (std::size_t row = 0; details_.size() < layers.size(); ++row) {
       if (numbers[row] != std::ssize(details_)) continue;
       reader_.rows(batch).read(row, details_.emplace_back());
       has_notes_ = has_notes_ || layers[numbers[row]].event == "note";
+      if (layers[numbers[row]].shared_by > 0) shared_work_.try_emplace(numbers[row]);
     }
+    if (!shared_work_.empty()) add_shared_work(batch, numbers);
     if (has_added_rules() && time_column_ != no_column) note_advice(batch, numbers);
     if (!has_notes_) return;
     for (const std::int32_t number : numbers) rejections_.add(layers[number], details_[number]);
+  }
+
+  void add_shared_work(const Batch& batch, const std::vector<std::int32_t>& numbers) {
+    const auto calls = calls_.rows(batch);
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      const auto shared = shared_work_.find(numbers[row]);
+      if (shared == shared_work_.end()) continue;
+      SharedWork::Call call;
+      calls.read(row, call);
+      shared->second.add(call);
+    }
   }
 
   bool has_added_rules() const { return advice_.columns().front() != no_column; }
@@ -260,7 +280,9 @@ lacks its columns stays silent.)"};
   Stage& stage_;
   profile::Profiler profiler_;
   Reader<Details> reader_;
-  std::vector<Details> details_;  // for each of the profiler's layers
+  std::deque<Details> details_;  // for each of the profiler's layers
+  Reader<SharedWork::Call> calls_;
+  std::unordered_map<std::size_t, SharedWork> shared_work_;  // by layer
   Rejections rejections_;
   bool has_notes_ = false;
   Reader<profile::Advice> advice_;

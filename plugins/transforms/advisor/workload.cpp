@@ -11,7 +11,7 @@ using profile::Layer;
 
 void add_to_step(Step& step, const Layer& layer, const Details& details) {
   const double calls = layer.calls_per_iteration();
-  ++step.variants;
+  step.variants += layer.position ? std::max<std::size_t>(layer.shared_by, 1) : 1;
   step.calls += calls;
   step.ms += layer.best_ms * calls;
   step.mean_ms += layer.per_iteration(layer.total_ms);
@@ -22,11 +22,12 @@ void add_to_step(Step& step, const Layer& layer, const Details& details) {
   // Each shape may have run only once, so take the minimum of time per work instead.
   const double work = details.flops.value_or(details.bytes.value_or(0));
   if (work <= 0) return;
-  step.best_pace = std::min(step.best_pace.value_or(layer.best_ms / work), layer.best_ms / work);
+  const double pace = details.best_pace.value_or(layer.best_ms / work);
+  step.best_pace = std::min(step.best_pace.value_or(pace), pace);
   if (step.variants > 1) step.ms = *step.best_pace * (details.flops ? step.flops : step.bytes);
 }
 
-Workload run_of(const profile::Part& part, const std::vector<Details>& details) {
+Workload run_of(const profile::Part& part, const std::deque<Details>& details) {
   Workload workload;
   for (const Layer* layer : part) {
     const bool is_variant = !workload.steps.empty() && layer->position &&
@@ -51,12 +52,36 @@ std::string descriptor_key(const Layer& layer, const Details& details) {
 
 }  // namespace
 
+void SharedWork::add(const Call& call) {
+  const double calls = call.calls.value_or(1);
+  if (!call.time_ms || calls <= 0) return;
+  calls_ += calls;
+  for (const auto& [sum, each] :
+       {std::pair{&flops_, call.flops}, {&bytes_, call.bytes}, {&ideal_ms_, call.ideal_ms}}) {
+    if (each) *sum = sum->value_or(0) + (*each * calls);
+  }
+  const double work = call.flops.value_or(call.bytes.value_or(0));
+  if (work <= 0) return;
+  const double pace = call.min_ms.value_or(*call.time_ms) / work;
+  best_pace_ = std::min(best_pace_.value_or(pace), pace);
+}
+
+void SharedWork::complete(Details& details) const {
+  const auto mean = [&](std::optional<double> sum) {
+    return sum ? std::optional(*sum / calls_) : sum;
+  };
+  details.flops = mean(flops_);
+  details.bytes = mean(bytes_);
+  details.ideal_ms = mean(ideal_ms_);
+  details.best_pace = best_pace_;
+}
+
 bool is_cache_miss(const Layer& layer, const Details& details) {
   return layer.event == "create" && details.operation.ends_with(":cache_miss");
 }
 
 std::vector<Workload> runs_of(const profile::Profiler& profiler,
-                              const std::vector<Details>& details) {
+                              const std::deque<Details>& details) {
   std::map<std::string, double> earlier_misses;
   for (const Layer& layer : profiler.layers()) {
     if (layer.is_steady() || !is_cache_miss(layer, details[layer.number])) continue;

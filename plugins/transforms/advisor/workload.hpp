@@ -1,6 +1,7 @@
 // One iteration of one source and scope, as the rules see it.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <perfhost/model/operations.hpp>
 #include <string>
@@ -17,7 +18,8 @@ struct Details {
   std::string operation, mds, attrs, aux, message, location, device_isa, bound, widened_dtype;
   std::optional<double> flops, bytes, ideal_ms;
   std::optional<double> coverage_pct, wall_ms, step_ms, explained_ms, tile_eff_pct, wave_eff_pct;
-  profile::Advice advice;  ///< of the fastest call, so it is read apart
+  profile::Advice advice;           ///< of the fastest call, so it is read apart
+  std::optional<double> best_pace;  ///< of a shared layer, as in Step
 
   void declare(auto& column) {
     column("operation", operation);
@@ -39,6 +41,31 @@ struct Details {
     column("tile_eff_pct", tile_eff_pct);
     column("wave_eff_pct", wave_eff_pct);
   }
+};
+
+/// The work of a layer that variants share.
+class SharedWork {
+ public:
+  struct Call {
+    std::optional<double> time_ms, min_ms, calls, flops, bytes, ideal_ms;
+
+    void declare(auto& column) {
+      column("time_ms", time_ms);
+      column("min_ms", min_ms);
+      column("calls", calls);
+      column("flops", flops);
+      column("bytes", bytes);
+      column("ideal_ms", ideal_ms);
+    }
+  };
+
+  void add(const Call& call);
+  /// Gives `details` the work of the mean call.
+  void complete(Details& details) const;
+
+ private:
+  double calls_ = 0;
+  std::optional<double> flops_, bytes_, ideal_ms_, best_pace_;
 };
 
 /// One position of an iteration. Figures are per iteration; work that is unknown is 0.
@@ -89,7 +116,7 @@ struct Workload {
 
 /// A run for each part of executions. `details` has an element for each of the profiler's layers.
 std::vector<Workload> runs_of(const profile::Profiler& profiler,
-                              const std::vector<Details>& details);
+                              const std::deque<Details>& details);
 
 bool is_cache_miss(const profile::Layer& layer, const Details& details);
 

@@ -6,8 +6,8 @@
 #include <memory>
 #include <perfhost/column.hpp>
 
+#include "common/base/state.hpp"
 #include "members.hpp"
-#include "state.hpp"
 #include "times.hpp"
 
 namespace perfhost::aggregate {

@@ -6,7 +6,6 @@
 #include <perfhost/hash.hpp>
 #include <unordered_map>
 
-#include "common/base/interner.hpp"
 #include "common/query/relational/names.hpp"
 
 namespace perfhost::aggregate {
@@ -18,7 +17,7 @@ Groups::Groups(const Binder& binder, const std::vector<std::string>& by) : times
   key_columns_ = input.read_keys(names, "by");
   for (std::size_t position = 0; position < key_columns_.size(); ++position) {
     const Field& key = input[key_columns_[position].column];
-    if (key.name == "scope" || key.name == "event") part_keys_.push_back(position);
+    if (key.name == "scope" || key.name == "event") part_columns_.push_back(key_columns_[position]);
     if (key.fold != Fold::sum) continue;
     binder.stage().warn(
         fmt::format("{} is a key, so it is not added up, and later totals of it are too small; "
@@ -34,11 +33,26 @@ void Groups::activate_all() {
 
 relational::KeyIds Groups::resolve(const Batch& batch) {
   relational::KeyIds groups = index_.add(batch, key_columns_);
+  note_parts(batch, groups);
   times_.grow(size());
   for (const Measure& measure : measures_) {
     if (measure.is_active) measure.accumulator->grow(size());
   }
   return groups;
+}
+
+void Groups::note_parts(const Batch& batch, const relational::KeyIds& groups) {
+  Id last = no_id;
+  std::size_t last_row = 0;
+  for (std::size_t row = 0; parts_.size() < size(); ++row) {
+    if (groups.of_record(batch, row) != parts_.size()) continue;
+    const bool is_same = last != no_id && std::ranges::all_of(part_columns_, [&](const auto& key) {
+                           return batch[key.column].value(row) == batch[key.column].value(last_row);
+                         });
+    if (!is_same) last = part_index_.intern(relational::digest_of(batch, row, part_columns_));
+    last_row = row;
+    parts_.push_back(last);
+  }
 }
 
 void Groups::add(const Batch& records) {
@@ -90,27 +104,6 @@ void Groups::merge(const Batch& partials, std::size_t state_column) {
       measures_[i].accumulator->merge_nulls(group);
     }
   }
-}
-
-std::vector<relational::KeyId> Groups::parts() const {
-  std::vector<relational::KeyId> parts(size());
-  Interner<std::string> names;
-  const auto same_part = [&](Group a, Group b) {
-    return std::ranges::all_of(part_keys_,
-                               [&](std::size_t at) { return key(a, at) == key(b, at); });
-  };
-  for (Group group = 0; group < size(); ++group) {
-    if (group > 0 && same_part(group, group - 1)) {
-      parts[group] = parts[group - 1];
-      continue;
-    }
-    StateWriter name;
-    for (const std::size_t at : part_keys_) {
-      name << std::uint64_t{key(group, at).is_null()} << to_string(key(group, at));
-    }
-    parts[group] = names.intern(name.text());
-  }
-  return parts;
 }
 
 }  // namespace perfhost::aggregate

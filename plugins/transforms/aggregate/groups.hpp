@@ -45,13 +45,16 @@ class Groups {
   std::string state(Group group) const;
 
   /// For each group, a number from 0 for its scope and event.
-  std::vector<relational::KeyId> parts() const;
+  const std::vector<relational::KeyId>& parts() const { return parts_; }
 
  private:
   relational::KeyIds resolve(const Batch& batch);
+  void note_parts(const Batch& batch, const relational::KeyIds& groups);
 
   std::vector<relational::KeyColumn> key_columns_;
-  std::vector<std::size_t> part_keys_;  // positions of scope and event among them
+  std::vector<relational::KeyColumn> part_columns_;  // scope and event
+  DigestIndex part_index_;
+  std::vector<relational::KeyId> parts_;
   std::string key_meaning_;
   relational::KeyIndex index_;
   Times times_;

@@ -13,7 +13,6 @@
 namespace perfhost::aggregate {
 
 /// The column that the partial phase adds, and the merge phase reads.
-inline constexpr const char* state_name = "partial_state";
 
 /// What every aggregate has besides the columns of its input.
 struct AddedColumns {

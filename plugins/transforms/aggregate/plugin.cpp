@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <perfhost/transform.hpp>
 
+#include "common/base/phase.hpp"
 #include "groups.hpp"
 #include "outputs.hpp"
 
@@ -62,7 +63,7 @@ class Aggregate {
   Aggregate(const Options& options, Binder& binder)
       : stage_(binder.stage()), groups_(binder, options.by) {
     const Schema input = binder.schema();
-    if (options.phase == "merge") state_column_ = read_states(binder, input);
+    if (options.phase == "merge") state_column_ = read_states(binder);
     outputs_ = plan_outputs(binder, input, options.columns, groups_);
     if (options.phase == "partial") outputs_ = partial_outputs(binder, input);
     if (options.phase != "whole") groups_.activate_all();
@@ -85,18 +86,19 @@ class Aggregate {
     }
     const GroupOrder layout(groups_, outputs_.heaviest_first);
     std::vector<ValueOf> columns(outputs_.columns.size());
+    std::vector<std::size_t> wanted;
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (stage_.is_wanted(i)) columns[i] = outputs_.columns[i].finish(layout);
+      if (stage_.is_wanted(i)) columns[wanted.emplace_back(i)] = outputs_.columns[i].finish(layout);
     }
     for (std::span<const Group> rest = layout.order; !rest.empty();) {
       const auto groups = rest.first(std::min(rows_per_batch, rest.size()));
       rest = rest.subspan(groups.size());
-      Batch batch(groups.size());
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        if (!columns[i]) continue;
-        batch.set(i, column_of(groups, columns[i], outputs_.columns[i].field.type));
-      }
-      stage_.emit(batch);
+      std::vector<Column> cells(columns.size());
+      stage_.tasks().for_each(wanted.size(), [&](std::size_t index) {
+        const std::size_t i = wanted[index];
+        cells[i] = column_of(groups, columns[i], outputs_.columns[i].field.type);
+      });
+      stage_.emit(Batch(groups.size(), std::move(cells)));
     }
   }
 
@@ -107,14 +109,6 @@ class Aggregate {
     cells.reserve(groups.size());
     for (const Group group : groups) cells.append(value_of(group));
     return cells.finish();
-  }
-
-  static std::size_t read_states(const Binder& binder, const Schema& input) {
-    const auto column = find_column(input, state_name);
-    if (!column || input[*column].type != Type::text) {
-      throw OptionError("phase", R"(the input must come from an aggregate with phase = "partial")");
-    }
-    return binder.read(state_name);
   }
 
   /// The state, and the input's columns, from which the merge learns their types and folds.

@@ -8,8 +8,8 @@
 #include <perfhost/binder.hpp>
 #include <vector>
 
+#include "common/base/state.hpp"
 #include "members.hpp"
-#include "state.hpp"
 
 namespace perfhost::aggregate {
 

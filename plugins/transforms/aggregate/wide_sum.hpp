@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "state.hpp"
+#include "common/base/state.hpp"
 
 namespace perfhost::aggregate {
 

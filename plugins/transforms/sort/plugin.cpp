@@ -49,21 +49,26 @@ With `within = ["scope", "event"]`, records that agree in those columns stay tog
 in which such groups first appear, and `limit` counts in each group.
 
 Without a limit all records are held in memory. With one, memory is bounded by the records kept.
+
+With `keep_rest`, the records past the limit follow in the order in which they came. That is for a sink
+which shows the first few and adds up the others, and is much quicker than ordering all.
 )"};
 
   struct Options {
     std::vector<std::string> by;
     std::optional<std::int64_t> limit;
     std::vector<std::string> within;
+    bool keep_rest = false;
     void declare(auto& option) {
       option("by", by, "columns to order by; a leading - descends");
       option("limit", limit, "records to keep");
       option("within", within, "columns whose groups are ordered and limited apart");
+      option("keep_rest", keep_rest, "give the records past the limit too, unordered");
     }
   };
 
   Sort(const Options& options, Binder& binder)
-      : stage_(binder.stage()), schema_(binder.pass_through()) {
+      : stage_(binder.stage()), schema_(binder.pass_through()), keeps_rest_(options.keep_rest) {
     if (options.by.empty() && options.within.empty() && !options.limit) {
       throw Error("give `by`, the columns to order by, or `limit`");
     }
@@ -84,7 +89,7 @@ Without a limit all records are held in memory. With one, memory is bounded by t
   }
 
   void consume(const Batch& batch) {
-    if (limit_ == 0) return;
+    if (limit_ == 0) return keeps_rest_ ? stage_.emit(batch) : void();
     const std::size_t held = entries_.size();
     const auto number = static_cast<std::uint32_t>(batches_.size());
     batches_.push_back(batch);
@@ -95,6 +100,10 @@ Without a limit all records are held in memory. With one, memory is bounded by t
           entry_for(within_.empty() ? 0 : parts.of_record(batch, row), {number, row});
       const bool is_full = entry.part < bars_.size() && bars_[entry.part];
       if (!is_full || comes_before(entry, *bars_[entry.part])) entries_.push_back(entry);
+    }
+    if (keeps_rest_) {
+      if (entries_.size() / 2 > std::max(limit_, kept_at_last_bars_)) set_bars();
+      return;
     }
     if (entries_.size() == held) {
       batches_.pop_back();
@@ -112,6 +121,7 @@ Without a limit all records are held in memory. With one, memory is bounded by t
       for (const Batch& batch : copies_of(some)) stage_.emit(batch);
       rest = rest.subspan(some.size());
     }
+    if (keeps_rest_) emit_rest();
   }
 
  private:
@@ -165,17 +175,42 @@ Without a limit all records are held in memory. With one, memory is bounded by t
     entries_.resize(kept);
   }
 
+  /// Drops the entries that can no longer make the limit.
+  void set_bars() {
+    order_and_limit();
+    kept_at_last_bars_ = entries_.size();
+    find_bars();
+  }
+
+  void find_bars() {
+    bars_.assign(parts_.size() + 1, std::nullopt);
+    for (std::size_t i = limit_ - 1; i < entries_.size(); ++i) {
+      if (entries_[i + 1 - limit_].part == entries_[i].part) bars_[entries_[i].part] = entries_[i];
+    }
+  }
+
+  void emit_rest() {
+    std::ranges::sort(entries_, {}, &Entry::place);
+    auto given = entries_.begin();
+    for (std::uint32_t number = 0; number < batches_.size(); ++number) {
+      stage_.emit(std::exchange(batches_[number], Batch()).filter([&](std::size_t row) {
+        const bool is_given = given != entries_.end() &&
+                              given->place == RowLocation{number, static_cast<std::uint32_t>(row)};
+        if (is_given) ++given;
+        return !is_given;
+      }));
+    }
+  }
+
   /// Copies out the records that can still make the limit, and lets go of the batches.
   void trim() {
     order_and_limit();
     batches_ = copies_of(entries_);
-    bars_.assign(parts_.size() + 1, std::nullopt);
     for (std::size_t i = 0; i < entries_.size(); ++i) {
-      Entry& entry = entries_[i];
-      entry.place = {static_cast<std::uint32_t>(i / rows_per_batch),
-                     static_cast<std::uint32_t>(i % rows_per_batch)};
-      if (i + 1 >= limit_ && entries_[i + 1 - limit_].part == entry.part) bars_[entry.part] = entry;
+      entries_[i].place = {static_cast<std::uint32_t>(i / rows_per_batch),
+                           static_cast<std::uint32_t>(i % rows_per_batch)};
     }
+    find_bars();
     rows_held_ = entries_.size();
     rows_before_trimming_ = (2 * rows_held_) + rows_per_batch;
   }
@@ -186,21 +221,27 @@ Without a limit all records are held in memory. With one, memory is bounded by t
     std::ranges::transform(entries, places.begin(), &Entry::place);
     std::vector<Batch> copies;
     for (std::size_t first = 0; first < places.size(); first += rows_per_batch) {
-      copies.emplace_back(std::min(rows_per_batch, places.size() - first));
+      copies.emplace_back(std::min(rows_per_batch, places.size() - first),
+                          std::vector<Column>(schema_.size()));
     }
+    std::vector<std::size_t> needed;
     for (std::size_t column = 0; column < schema_.size(); ++column) {
-      if (!stage_.is_wanted(column) && std::ranges::count(keys_, column, &SortKey::column) == 0)
-        continue;
+      if (stage_.is_wanted(column) || std::ranges::count(keys_, column, &SortKey::column) > 0)
+        needed.push_back(column);
+    }
+    stage_.tasks().for_each(needed.size(), [&](std::size_t index) {
+      const std::size_t column = needed[index];
       for (std::size_t i = 0; i < copies.size(); ++i) {
         const auto own = std::span(places).subspan(i * rows_per_batch, copies[i].rows());
         copies[i].set(column, relational::gather(batches_, own, column, schema_[column].type));
       }
-    }
+    });
     return copies;
   }
 
   Stage& stage_;
   Schema schema_;
+  bool keeps_rest_;
   std::vector<SortKey> keys_;
   std::vector<relational::KeyColumn> within_;
   std::size_t limit_ = std::numeric_limits<std::size_t>::max();
@@ -209,6 +250,7 @@ Without a limit all records are held in memory. With one, memory is bounded by t
   std::vector<Batch> batches_;
   std::vector<Entry> entries_;
   std::vector<std::optional<Entry>> bars_;  // for a part that is full: the record to beat
+  std::size_t kept_at_last_bars_ = 0;
   std::size_t rows_held_ = 0;
   std::size_t rows_before_trimming_ = 0;
 };

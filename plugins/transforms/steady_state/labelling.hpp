@@ -2,11 +2,11 @@
 // filter by phase and group by position once per row of that table rather than once per record.
 #pragma once
 
-#include <compare>
 #include <cstdint>
-#include <map>
 #include <perfhost/batch.hpp>
 #include <vector>
+
+#include "common/base/hash_index.hpp"
 
 namespace perfhost::steady {
 
@@ -14,11 +14,11 @@ enum class Phase : std::uint8_t { setup, warmup, steady, stray };
 
 struct Label {
   std::int32_t old_key = 0;
-  std::int32_t identity = 0;
+  Id identity = 0;
   std::int32_t position = 0;
   Phase phase = Phase::steady;
 
-  friend auto operator<=>(const Label&, const Label&) = default;
+  friend bool operator==(const Label&, const Label&) = default;
 };
 
 class Labelling {
@@ -29,7 +29,7 @@ class Labelling {
   }
 
   /// Keeps a record; rows must ascend.
-  void keep(std::size_t row, std::int32_t identity, std::int32_t position, Phase phase) {
+  void keep(std::size_t row, Id identity, std::int32_t position, Phase phase) {
     const Label label{batch_.is_flat() ? 0 : batch_.keys().span()[row], identity, position, phase};
     // In a log that repeats, a label is nearly always followed by the same one as last time.
     std::int32_t key = keys_.empty() ? -1 : successors_[keys_.back()];
@@ -51,7 +51,7 @@ class Labelling {
   std::vector<std::int32_t> keys_;
   std::vector<Label> labels_;
   std::vector<std::int32_t> successors_;
-  std::map<Label, std::int32_t> known_;
+  HashIndex known_;
 };
 
 }  // namespace perfhost::steady

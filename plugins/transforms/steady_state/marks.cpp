@@ -18,11 +18,12 @@ SpanMarker::SpanMarker(const Binder& binder, const std::optional<timeline::StepP
     : pattern_(pattern),
       reader_(binder, [this](const timeline::Recording& recording) { mark(recording); }) {}
 
-std::vector<Mark> SpanMarker::mark(std::span<const Batch> batches) {
-  for (const Batch& batch : batches) {
-    marks_.resize(marks_.size() + batch.rows());
-    reader_.consume(batch);
-  }
+void SpanMarker::consume(const Batch& batch) {
+  marks_.resize(marks_.size() + batch.rows());
+  reader_.consume(batch);
+}
+
+std::vector<Mark> SpanMarker::finish() {
   reader_.finish();
   return std::move(marks_);
 }

@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 #include <perfhost/model/step.hpp>
-#include <span>
 #include <vector>
 
 #include "common/timeline/recording.hpp"
@@ -22,8 +21,9 @@ class SpanMarker {
   SpanMarker(const SpanMarker&) = delete;
   SpanMarker& operator=(const SpanMarker&) = delete;
 
-  /// One for each record of the batches.
-  std::vector<Mark> mark(std::span<const Batch> batches);
+  void consume(const Batch& batch);
+  /// One for each record.
+  std::vector<Mark> finish();
 
  private:
   void mark(const timeline::Recording& recording);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <deque>
+#include <memory>
 #include <perfhost/transform.hpp>
 
 #include "common/base/interner.hpp"
@@ -7,6 +9,7 @@
 #include "common/base/scopes.hpp"
 #include "common/query/profile/identities.hpp"
 #include "common/timeline/spans.hpp"
+#include "held_batch.hpp"
 #include "part.hpp"
 
 namespace perfhost::steady {
@@ -83,17 +86,18 @@ It holds its input until the end, so put it right after the parser.)"};
     for (const Field& field : own) {
       const auto found = find_column(input, field.name);
       own_columns_.push_back(found ? *found : binder.add(field));
+      if (field.name == "position") position_column_ = own_columns_.back();
     }
   }
 
   void consume(const Batch& batch) {
-    const auto& identities = identities_.number(batch);
+    const HeldBatch& held = batches_.emplace_back(batch, identities_.number(batch));
+    const auto facts = facts_.rows(batch);
     for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (identities[row] == std::ssize(kernels_)) add_kernel(batch, row);
-      const Known& kernel = kernels_[identities[row]];
+      if (held.identity(row) == kernels_.size()) add_kernel(batch, facts, row);
+      const Known& kernel = kernels_[held.identity(row)];
       if (kernel.is_exec) parts_[kernel.part].calls.sequence.push_back(kernel.symbol);
     }
-    batches_.push_back(batch);
   }
 
   void finish() {
@@ -101,8 +105,9 @@ It holds its input until the end, so put it right after the parser.)"};
     for (Part& part : parts_) part.settle(options_, stage_);
     read_clocks();
     report();
+    for (Part& part : parts_) part.calls = {};
     std::vector<std::size_t> next_call(parts_.size());
-    for (Batch& batch : batches_) emit(std::exchange(batch, Batch()), next_call);
+    for (; !batches_.empty(); batches_.pop_front()) emit(batches_.front(), next_call);
   }
 
  private:
@@ -138,7 +143,8 @@ It holds its input until the end, so put it right after the parser.)"};
     bool is_exec = false;
     std::optional<std::int64_t> iterations;
     std::optional<double> coverage_pct;
-    std::optional<PerKernel> stored;  // of a snapshot's row, which has been through this stage
+    std::unique_ptr<PerKernel> stored =
+        {};  // of a snapshot's row, which has been through this stage
   };
 
   static std::vector<std::string> identifying_columns(const Options& options) {
@@ -147,9 +153,9 @@ It holds its input until the end, so put it right after the parser.)"};
     return columns;
   }
 
-  void add_kernel(const Batch& batch, std::size_t row) {
+  void add_kernel(const Batch& batch, const Reader<Facts>::Rows& rows, std::size_t row) {
     Facts facts;
-    facts_.rows(batch).read(row, facts);
+    rows.read(row, facts);
     for (const std::size_t column : on_) facts.name += '\n' + to_string(batch[column].value(row));
     const Id id = parts_.intern({facts.source, facts.scope}, [] { return Part(); });
     Part& part = parts_[id];
@@ -161,7 +167,11 @@ It holds its input until the end, so put it right after the parser.)"};
     has_mark_spans_ = has_mark_spans_ || is_mark(kind);
     kernels_.push_back({id, static_cast<std::int32_t>(part.calls.kernels.size()), is_call,
                         facts.iterations, facts.coverage_pct});
-    if (facts.snapshot_row) stored_.rows(batch).read(row, kernels_.back().stored.emplace());
+    if (facts.snapshot_row) {
+      has_stored_ = true;
+      kernels_.back().stored = std::make_unique<PerKernel>();
+      stored_.rows(batch).read(row, *kernels_.back().stored);
+    }
     if (!kernels_.back().is_exec) return;
     part.is_table = part.is_table || facts.calls != 1;
     if (facts.iterations) part.stated_iterations = facts.iterations;
@@ -169,31 +179,32 @@ It holds its input until the end, so put it right after the parser.)"};
   }
 
   // Calls `visit(row, identity, place)`; `next_call` counts each part's executions so far.
-  void walk(const Batch& batch, std::vector<std::size_t>& next_call, auto visit) {
-    const auto& identities = identities_.number(batch);
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      const Known& kernel = kernels_[identities[row]];
-      visit(row, identities[row], parts_[kernel.part].place(next_call[kernel.part]));
+  void walk(const HeldBatch& held, std::vector<std::size_t>& next_call, auto visit) {
+    for (std::size_t row = 0; row < held.rows(); ++row) {
+      const Id identity = held.identity(row);
+      const Known& kernel = kernels_[identity];
+      visit(row, identity, parts_[kernel.part].place(next_call[kernel.part]));
       if (kernel.is_exec) ++next_call[kernel.part];
     }
   }
 
   void read_marks() {
-    const auto has_iterations = [&](const Batch& batch) {
-      return has_values(batch.column(marks_.columns()[1]));  // `iteration`
+    const auto has_iterations = [&](const HeldBatch& held) {
+      return has_values(held.numbers().column(marks_.columns()[1]));  // `iteration`
     };
     std::vector<Mark> of_spans;
     if (std::ranges::none_of(batches_, has_iterations)) {
       if (pattern_ && !has_mark_spans_) throw Error(pattern_->explain_no_match({}));
       if (!has_mark_spans_ || !span_marker_) return;
-      of_spans = span_marker_->mark(batches_);
+      for (const HeldBatch& held : batches_) span_marker_->consume(held.whole(stage_.tasks()));
+      of_spans = span_marker_->finish();
     }
     std::size_t record = 0;
-    for (const Batch& batch : batches_) {
-      const auto& identities = identities_.number(batch);
+    for (const HeldBatch& held : batches_) {
+      const Batch batch = held.whole(stage_.tasks());
       const auto stated = marks_.rows(batch);
       for (std::size_t row = 0; row < batch.rows(); ++row, ++record) {
-        const Known& kernel = kernels_[identities[row]];
+        const Known& kernel = kernels_[held.identity(row)];
         if (!kernel.is_exec) continue;
         Mark mark;
         stated.read(row, mark);
@@ -203,13 +214,14 @@ It holds its input until the end, so put it right after the parser.)"};
   }
 
   void read_clocks() {
-    if (std::ranges::none_of(batches_,
-                             std::bind_front(&timeline::SpanReader::may_have_spans, &spans_)))
-      return;
+    const auto has_clock = [&](const HeldBatch& held) {
+      return spans_.may_have_spans(held.numbers());
+    };
+    if (std::ranges::none_of(batches_, has_clock)) return;
     std::vector<std::size_t> next_call(parts_.size());
-    for (const Batch& batch : batches_) {
-      const auto spans = spans_.rows(batch);
-      walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Position& place) {
+    for (const HeldBatch& held : batches_) {
+      const auto spans = spans_.rows(held.numbers());
+      walk(held, next_call, [&](std::size_t row, Id identity, const Position& place) {
         Part& part = parts_[kernels_[identity].part];
         if (!kernels_[identity].is_exec || part.is_table) return;
         if (const auto span = spans[row])
@@ -235,7 +247,7 @@ It holds its input until the end, so put it right after the parser.)"};
     static constexpr std::array<std::string_view, 4> phases{"setup", "warmup", "steady", "stray"};
     const Known& kernel = kernels_[label.identity];
     const Part& part = parts_[kernel.part];
-    PerKernel columns = kernel.stored.value_or(PerKernel{});
+    PerKernel columns = kernel.stored ? *kernel.stored : PerKernel{};
     columns.phase = phases[static_cast<std::size_t>(label.phase)];
     if (kernel.stored) return columns;
     columns.is_searched = part.is_searched();
@@ -249,19 +261,26 @@ It holds its input until the end, so put it right after the parser.)"};
     return columns;
   }
 
-  void emit(const Batch& batch, std::vector<std::size_t>& next_call) {
+  void emit(const HeldBatch& held, std::vector<std::size_t>& next_call) {
     const bool keep_all = options_.keep == "all";
     const bool wants_iteration = stage_.is_wanted(own_columns_.front());
+    const Batch batch = held.whole(stage_.tasks());
+    // A row for each kernel and position pays only where those repeat.
+    const bool is_position_per_call = !has_stored_ && batch.kernels() > batch.rows() / 64;
     Labelling labelling(batch);
-    ColumnBuilder iterations(Type::integer);
-    iterations.reserve(batch.rows());
-    walk(batch, next_call, [&](std::size_t row, std::int32_t identity, const Position& place) {
+    ColumnBuilder iterations(Type::integer), positions(Type::integer);
+    const auto append = [&](ColumnBuilder& column, std::int32_t number) {
+      column.reserve(batch.rows());
+      number > 0 ? column.append_integer(number) : column.append_null();
+    };
+    walk(held, next_call, [&](std::size_t row, Id identity, const Position& place) {
       const Known& kernel = kernels_[identity];
       const Phase phase = parts_[kernel.part].phase(place);
       if (phase != Phase::steady && !keep_all) return;
-      labelling.keep(row, identity, kernel.is_exec ? place.position : 0, phase);
-      if (!wants_iteration) return;
-      place.iteration > 0 ? iterations.append_integer(place.iteration) : iterations.append_null();
+      const std::int32_t position = kernel.is_exec ? place.position : 0;
+      labelling.keep(row, identity, is_position_per_call ? 0 : position, phase);
+      if (is_position_per_call) append(positions, position);
+      if (wants_iteration) append(iterations, place.iteration);
     });
     if (labelling.labels().empty()) return;
 
@@ -273,6 +292,7 @@ It holds its input until the end, so put it right after the parser.)"};
     for (std::size_t i = 1; i < own_columns_.size(); ++i) {
       labelled.set(own_columns_[i], per_kernel.column(i - 1), Table::kernels);
     }
+    if (is_position_per_call) labelled.set(position_column_, positions.finish());
     stage_.emit(labelled);
   }
 
@@ -286,11 +306,13 @@ It holds its input until the end, so put it right after the parser.)"};
   std::optional<timeline::StepPattern> pattern_;
   std::optional<SpanMarker> span_marker_;
   bool has_mark_spans_ = false;
+  bool has_stored_ = false;
+  std::size_t position_column_ = no_column;
   std::vector<std::size_t> on_;
   std::vector<std::size_t> own_columns_;  // where the columns of Out are
   std::vector<Known> kernels_;            // by identity
   Interner<Part> parts_;
-  std::vector<Batch> batches_;
+  std::deque<HeldBatch> batches_;
 };
 
 }  // namespace perfhost::steady

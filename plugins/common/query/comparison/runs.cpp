@@ -124,6 +124,7 @@ Layer RunReader::layer_of(const profile::Layer& read) const {
 }
 
 std::vector<Run> RunReader::finish() {
+  profiler_.finish();
   Interner<Run> runs;
   Interner<std::pair<Id, Part>> parts;
   for (const profile::Layer& read : profiler_.layers()) {

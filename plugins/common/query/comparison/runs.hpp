@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -99,7 +100,7 @@ class RunReader {
   profile::Profiler profiler_;
   Reader<Facts> reader_;
   std::vector<Label> labels_;
-  std::vector<Facts> facts_;  // by Layer::number
+  std::deque<Facts> facts_;  // by Layer::number
 };
 
 }  // namespace perfhost::comparison

@@ -1,1 +1,3 @@
-perfhost_add_common(profile SOURCES identities.cpp profile.cpp LINK common::relational)
+find_package(Boost 1.74 REQUIRED)
+perfhost_add_common(profile SOURCES identities.cpp profile.cpp sites.cpp
+                    LINK common::relational Boost::headers)

@@ -16,13 +16,20 @@ Identities::Identities(const Binder& binder, std::size_t input,
   }
 }
 
-const std::vector<std::int32_t>& Identities::number(const Batch& batch) {
-  const relational::KeyIds keys = index_.add(batch, columns_);
-  numbers_.resize(batch.rows());
-  for (std::size_t row = 0; row < batch.rows(); ++row) {
-    numbers_[row] = static_cast<std::int32_t>(keys.of_record(batch, row));
+relational::KeyIds Identities::number(const Batch& batch) {
+  constexpr std::size_t prefetch_distance = 8;
+  const auto [table, digests] = relational::digests_of(batch, columns_);
+  relational::KeyIds numbers{table, std::vector<Id>(digests.size())};
+  if (table == Table::kernels) {
+    for (const std::int32_t kernel : relational::kernels_by_first_use(batch))
+      numbers.ids[kernel] = index_.intern(digests[kernel]);
+    return numbers;
   }
-  return numbers_;
+  for (std::size_t row = 0; row < digests.size(); ++row) {
+    if (row + prefetch_distance < digests.size()) index_.prefetch(digests[row + prefetch_distance]);
+    numbers.ids[row] = index_.intern(digests[row]);
+  }
+  return numbers;
 }
 
 }  // namespace perfhost::profile

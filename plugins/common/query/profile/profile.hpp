@@ -2,13 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "common/base/lenient_reader.hpp"
 #include "common/query/profile/identities.hpp"
+#include "common/query/profile/sites.hpp"
 
 namespace perfhost::profile {
 
@@ -62,6 +65,9 @@ struct Layer : Description {
   double best_ms = std::numeric_limits<double>::infinity();
   bool has_minima = false;      ///< the samples are min_ms, each the best of several calls
   std::vector<double> samples;  ///< in the order of the log, if they are kept
+  /// Of a layer that the later variants of a site share, how many they are. It counts as one
+  /// record, whose `best_ms` is the mean over the calls of each variant's best.
+  std::size_t shared_by = 0;
 
   /// Also true of a stream that has not been through steady_state.
   bool is_steady() const { return phase.empty() || phase == "steady"; }
@@ -81,22 +87,38 @@ class Profiler {
 
   /// Records that differ in one of the `further` columns are different layers.
   Profiler(const Binder& binder, std::size_t input, Samples samples,
-           std::vector<std::string> further = {});
+           const std::vector<std::string>& further = {});
 
   /// Gives each record's index in layers(), valid until the next call.
   const std::vector<std::int32_t>& consume(const Batch& batch);
 
+  /// After the last batch: completes the layers that variants share.
+  void finish();
+
   /// In the order first seen.
-  const std::vector<Layer>& layers() const { return layers_; }
+  const std::deque<Layer>& layers() const { return layers_; }
   /// In the order first seen; valid until the next consume().
   std::vector<Part> parts() const;
 
  private:
+  /// A kernel at a position. Its figures are kept only if it shares its layer.
+  struct Kernel {
+    Id layer;
+    double calls = 0;
+    double best_ms = std::numeric_limits<double>::infinity();
+  };
+
+  Id layer_for(const Batch& batch, std::size_t row);
+
   Identities identities_;
+  Sites sites_;
   Reader<Description> descriptions_;
-  std::size_t time_ms_, calls_, min_ms_;
+  std::size_t time_ms_, calls_, min_ms_, shape_;
   Samples samples_;
-  std::vector<Layer> layers_;
+  std::deque<Kernel> kernels_;  // by identity
+  std::deque<Layer> layers_;
+  std::map<Id, std::uint32_t> checksums_;  // of the shapes of each shared layer
+  std::vector<std::int32_t> numbers_;
 };
 
 }  // namespace perfhost::profile
