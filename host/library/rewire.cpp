@@ -151,7 +151,8 @@ bool keep_partial_phase(Stages& stages, const SurveyedColumns::OfStage& parsed) 
 
 void keep_merge_phase(Stages& stages, const SurveyedColumns::OfStage& partial) {
   const auto meeting = find_meeting_point(stages);
-  if (!meeting) throw Failure("the pipeline has no aggregate, so nothing to merge", exit_usage);
+  if (!meeting)
+    throw Failure("the pipeline has no stage with phases, so nothing to merge", exit_usage);
   set_phase(stages[*meeting], "merge");
   WiredStage& before = stages[*meeting - 1];
   before = built_in_stage(Endpoints::feed(), {}, before.order);

@@ -21,7 +21,7 @@ void end_in_tap(Stages& stages, const std::optional<std::string>& id, Catalog& c
                 Listener& listener);
 
 /// Keeps, of stages that end in a tap, what can run on each input alone. Tells whether that ends in
-/// half an aggregate. The parser gives the `parsed` columns too.
+/// the partial phase of a stage. The parser gives the `parsed` columns too.
 bool keep_partial_phase(Stages& stages, const SurveyedColumns::OfStage& parsed);
 
 /// Keeps the rest, behind a feed.

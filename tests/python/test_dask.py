@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import json
 import os
 import signal
 import subprocess
@@ -11,12 +12,13 @@ import distributed
 import pyarrow
 import pyarrow.parquet
 import pytest
-from support import RESNET, TFLITE, assert_same_rows, command_rows, matmuls
+from support import RESNET, SAMPLES, TFLITE, assert_same_rows, command_rows, matmuls
 
 import perfhost
 import perfhost.dask
 
 LOGS = 200
+RANKS = 64
 PATIENCE_S = 120
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -55,6 +57,34 @@ def fleet(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def job(tmp_path_factory):
+    """Ranks that meet twice in each of three steps. Rank 5 computes 300 us longer each time."""
+
+    def event(category, name, start, length, **arguments):
+        place = {"pid": 1, "tid": 1, "ts": start, "dur": length}
+        return {"ph": "X", "cat": category, "name": name, **place, "args": arguments}
+
+    def kernel(name, launch, start, length, **arguments):
+        return [
+            event("cuda_runtime", "cudaLaunchKernel", launch, 1, correlation=launch),
+            event("kernel", name, start, length, correlation=launch, device=0, **arguments),
+        ]
+
+    folder = tmp_path_factory.mktemp("job")
+    for rank in range(RANKS):
+        events = [event("user_annotation", f"ProfilerStep#{n}", n * 2000, 2000) for n in range(3)]
+        own = 700 if rank == 5 else 400 + rank
+        for turn, start in enumerate(range(0, 6000, 1000)):
+            message = {"Collective name": "allreduce", "In msg nelems": 1000 << (turn % 2)}
+            message |= {"dtype": "Float", "Group size": RANKS, "Process Group Name": "0"}
+            events += kernel(f"gemm_{rank % 3}", start + 1, start + 10, own, stream=7)
+            events += kernel("ncclKernel", start + 3, start + 10 + own, 800 - own, stream=9, **message)
+        trace = {"distributedInfo": {"rank": rank, "world_size": RANKS}, "traceEvents": events}
+        (folder / f"{rank:02}.json.gz").write_bytes(gzip.compress(json.dumps(trace).encode()))
+    return folder
+
+
 def as_table(frame):
     return pyarrow.Table.from_pandas(frame.compute(), preserve_index=False)
 
@@ -66,13 +96,14 @@ def assert_single_machine_answer(pipeline, *inputs, **parameters):
 
 
 FLEET_RUNS = [("summary", {"by": "op,shape"}), ("roofline", {"device": "zen4"})]
+JOB_RUNS = [("steps", {}), ("collectives", {}), ("ranks", {})]
 
 
-@pytest.mark.parametrize(("pipeline", "parameters"), FLEET_RUNS)
-def test_a_worker_killed_in_mid_run_changes_nothing(pipeline, parameters, fleet, tmp_path):
+@pytest.mark.parametrize(("pipeline", "parameters"), FLEET_RUNS + JOB_RUNS)
+def test_a_worker_killed_in_mid_run_changes_nothing(pipeline, parameters, fleet, job, tmp_path):
     def doom(dask_worker):
         class Doom(distributed.WorkerPlugin):
-            tasks_left = 20
+            tasks_left = 10
 
             def transition(self, key, start, finish, **more):
                 self.tasks_left -= finish == "executing"
@@ -84,7 +115,8 @@ def test_a_worker_killed_in_mid_run_changes_nothing(pipeline, parameters, fleet,
 
     with start_cluster(tmp_path) as (client, workers):
         client.run(doom)
-        assert_single_machine_answer(pipeline, fleet, **parameters)
+        inputs = job if (pipeline, parameters) in JOB_RUNS else fleet
+        assert_single_machine_answer(pipeline, inputs, **parameters)
         assert workers["b"].poll() == -signal.SIGKILL
 
 
@@ -105,6 +137,19 @@ class TestOnOneCluster:
         done = [count - before[worker] for worker, count in client.run(count_tasks).items()]
         assert sum(done) > LOGS
         assert min(done) > 1
+
+    def test_the_straggler_is_found_among_ranks_that_workers_reduce(self, job):
+        ranks = perfhost.dask.run("ranks", job).compute().set_index("rank")
+        assert list(ranks.index[ranks.is_straggler]) == [5]
+        assert ranks.wait_ms[0] == pytest.approx(2 * 0.3)
+
+    @pytest.mark.filterwarnings("ignore::perfhost.PerfhostWarning")
+    def test_collectives_of_tables_and_of_real_traces_are_those_of_one_machine(self, tmp_path):
+        for name in "ab":
+            (tmp_path / name).write_text((SAMPLES / "nccl_all_reduce_synthetic.log").read_text())
+        assert_single_machine_answer("collectives", tmp_path)
+        for pipeline, _ in JOB_RUNS:
+            assert_single_machine_answer(pipeline, SAMPLES / "pytorch_ddp_rank*")
 
     def test_a_log_that_was_rewritten_is_read_anew(self, tmp_path):
         log = tmp_path / "run.log"

@@ -1,8 +1,9 @@
 """Runs a pipeline over many logs on the current Dask cluster, a task for each file.
 
-Workers parse, run the row stages and, if an aggregate follows, group their own file. Only those
-groups travel, to the calling process, which merges them and runs the remaining stages. Every worker
-needs the same perfhost, and must see the inputs under the same paths as the caller.
+Workers parse, run the row stages, and reduce their own file: for `aggregate` to its groups, and for
+`steps`, `collectives` and `ranks` to its steps and collectives. Only those travel, to the calling
+process, which merges them and runs the remaining stages. Every worker needs the same perfhost, and
+must see the inputs under the same paths as the caller.
 """
 
 from __future__ import annotations
@@ -52,8 +53,8 @@ def run(
 ) -> dask.dataframe.DataFrame:
     """Gives the records of `perfhost.run`, which has the same arguments. `threads` is per task.
 
-    With an aggregate, the work is done before this returns. Without one the frame is lazy, and
-    has a partition for each file.
+    If a stage merges the files, the work is done before this returns. Otherwise the frame is lazy,
+    and has a partition for each file.
 
     Raises:
         UsageError: Also for a stage that cannot be spread over workers, which it names.

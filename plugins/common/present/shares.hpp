@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 namespace perfhost::present {
 
@@ -16,6 +17,8 @@ class Shares {
   double total_ms() const { return total_ms_; }
   /// "'aten::mul' (21%), 'aten::cat' (4%)": up to three that have at least 0.5% of `whole_ms`.
   std::string heaviest(double whole_ms) const;
+
+  static auto members(auto& self) { return std::tie(self.ms_, self.total_ms_); }
 
  private:
   std::map<std::string, double, std::less<>> ms_;

@@ -1,11 +1,10 @@
 #include "common/timeline/alphabet.hpp"
 
-#include <fmt/core.h>
-
 #include <numeric>
+#include <perfhost/hash.hpp>
 #include <perfhost/model/operations.hpp>
 
-#include "common/base/interner.hpp"
+#include "common/base/hash_index.hpp"
 #include "common/model/dims.hpp"
 #include "common/model/keyed.hpp"
 
@@ -23,28 +22,31 @@ std::string matmul_weights(const std::string& shape, Detail detail) {
   return model::format_dims(weights);
 }
 
-std::string lasting_sizes(const KernelFacts& kernel, Detail detail) {
-  if (detail == Detail::exact) return kernel.shape;
-  if (kernel.op == model::op::matmul) return matmul_weights(kernel.shape, detail);
-  std::string sizes;
+/// A digest of the sizes that count.
+std::uint64_t lasting_sizes(const KernelFacts& kernel, Detail detail) {
+  if (detail == Detail::exact) return hash(kernel.shape);
+  if (kernel.op == model::op::matmul) return hash(matmul_weights(kernel.shape, detail));
+  std::uint64_t digest = 0;
   if (const auto keyed = model::Keyed::parse(kernel.shape)) {
-    for (const char* key : {"g", "ic", "oc", "kd", "kh", "kw", "sd", "sh", "sw", "slc", "dhc"}) {
-      if (const auto size = keyed->find(key)) sizes += fmt::format("{}{}", key, *size);
+    for (const std::string_view key :
+         {"g", "ic", "oc", "kd", "kh", "kw", "sd", "sh", "sw", "slc", "dhc"}) {
+      if (const auto size = keyed->find(key)) digest += mix(hash(key), *size);
     }
   }
-  return sizes;
+  return digest;
 }
 
 }  // namespace
 
-Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail) {
+Alphabet alphabet_of(const std::deque<KernelFacts>& kernels, Detail detail) {
   Alphabet alphabet;
-  Interner<std::string> known;
+  DigestIndex known;
   for (const KernelFacts& kernel : kernels) {
-    const std::string key =
-        fmt::format("{}\n{}\n{}\n{}\n{}\n{}", kernel.engine, kernel.op, kernel.native_op,
-                    kernel.name, kernel.direction, lasting_sizes(kernel, detail));
-    alphabet.problem.push_back(static_cast<std::int32_t>(known.intern(key)));
+    std::uint64_t digest = lasting_sizes(kernel, detail);
+    for (const std::string* text :
+         {&kernel.engine, &kernel.op, &kernel.native_op, &kernel.name, &kernel.direction})
+      digest = hash(*text, digest);
+    alphabet.problem.push_back(static_cast<std::int32_t>(known.intern(digest)));
   }
   alphabet.symbol = alphabet.problem;
   if (detail == Detail::exact) std::iota(alphabet.symbol.begin(), alphabet.symbol.end(), 0);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,6 @@ struct Alphabet {
   std::vector<std::int32_t> problem;  ///< also equal if only implementation or layout differ
 };
 
-Alphabet alphabet_of(const std::vector<KernelFacts>& kernels, Detail detail);
+Alphabet alphabet_of(const std::deque<KernelFacts>& kernels, Detail detail);
 
 }  // namespace perfhost::timeline

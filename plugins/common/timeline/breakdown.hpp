@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "common/timeline/host_activity.hpp"
@@ -30,6 +31,12 @@ struct Breakdown {
     return compute_ns + exposed_comm_ns + exposed_copy_ns + idle_ns;
   }
   void add(const Breakdown& other);
+
+  static auto members(auto& self) {
+    return std::tie(self.compute_ns, self.exposed_comm_ns, self.exposed_copy_ns, self.idle_ns,
+                    self.comm_ns, self.idle_host_ns, self.idle_gap_ns, self.idle_other_ns,
+                    self.idle_unknown_ns, self.host);
+  }
 };
 
 class DeviceTimeline {

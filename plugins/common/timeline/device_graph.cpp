@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "common/base/sorting.hpp"
 #include "common/base/statistics.hpp"
 #include "common/timeline/dependency_graph.hpp"
 #include "common/timeline/host_lane.hpp"
@@ -139,7 +140,7 @@ class DeviceGraphBuilder {
       moments.push_back({clipped(piece, all).end_ns, loader_end});
     }
     for (const Step& step : steps_.all()) moments.push_back({step.mark.end_ns, mark_end});
-    std::ranges::stable_sort(moments, {}, &HostMoment::ns);
+    sort_runs(moments, &HostMoment::ns);
     return moments;
   }
 

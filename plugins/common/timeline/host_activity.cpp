@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/base/sorting.hpp"
 #include "common/timeline/context.hpp"
 
 namespace perfhost::timeline {
@@ -35,7 +36,7 @@ HostActivity::HostActivity(const Recording& recording) {
   std::vector<const Event*> order;
   order.reserve(recording.host.size());
   for (const Event& event : recording.host) order.push_back(&event);
-  std::ranges::stable_sort(order, {}, [](const Event* event) {
+  sort_runs(order, [](const Event* event) {
     return std::pair(event->interval.start_ns, -event->interval.end_ns);
   });
   for (const Event* event : order) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "common/timeline/recording.hpp"
@@ -25,6 +26,8 @@ class TimeByName {
   Entry largest() const;
   const std::map<std::string, std::int64_t, std::less<>>& all() const { return ns_; }
 
+  static auto members(auto& self) { return std::tie(self.ns_); }
+
  private:
   std::map<std::string, std::int64_t, std::less<>> ns_;
 };
@@ -36,6 +39,8 @@ struct HostTime {
   std::int64_t blocked_ns = 0;  ///< waiting for a device; this is in neither of the above
 
   void add(const HostTime& other);
+
+  static auto members(auto& self) { return std::tie(self.ranges, self.operators, self.blocked_ns); }
 };
 
 class HostActivity {

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <perfhost/model/operations.hpp>
 #include <set>
 #include <utility>
 
+#include "common/base/sorting.hpp"
 #include "common/timeline/dependency_graph.hpp"
 
 namespace perfhost::timeline {
@@ -70,12 +70,12 @@ void refuse_concurrent_threads(const std::vector<LaneCall>& calls, const Recordi
 }  // namespace
 
 std::vector<LaneCall> host_lane(const Recording& recording, const Steps& steps) {
-  std::map<Id, std::vector<Id>> work_of;
+  std::vector<std::pair<Id, Id>> work_by_cause;
   std::set<Id> threads;
   for (Id index = 0; index < recording.work.size(); ++index) {
     const Id cause = recording.work[index].cause;
     if (cause == no_id || steps.of_work(index) < 0) continue;
-    work_of[cause].push_back(index);
+    work_by_cause.emplace_back(cause, index);
     threads.insert(recording.host[cause].track);
   }
   if (threads.empty())
@@ -86,21 +86,28 @@ std::vector<LaneCall> host_lane(const Recording& recording, const Steps& steps) 
     if (event.kind == SpanKind::step) threads.insert(event.track);
   }
 
+  sort_runs(work_by_cause, std::identity());
+  auto launched = work_by_cause.begin();
   std::vector<LaneCall> found;
+  // What a name tells is worked out once for each, and for whether its span is a `sync`.
+  std::vector<std::optional<std::optional<LaneCall::Kind>>> kinds(2 * recording.facts.size());
   for (Id id = 0; id < recording.host.size(); ++id) {
     const Event& event = recording.host[id];
-    const std::string& name = recording.facts_of(event).label();
+    std::vector<Id> work;
+    for (; launched != work_by_cause.end() && launched->first == id; ++launched)
+      work.push_back(launched->second);
     if (steps.of_host(event.interval.start_ns) < 0 || !threads.contains(event.track)) continue;
-    refuse_one_time_work(name);
-    const auto launched = work_of.find(id);
-    const auto kind =
-        launched != work_of.end() ? LaneCall::Kind::launch : waiting_kind(event, name);
-    if (!kind) continue;
-    found.push_back({id, event.interval, *kind,
-                     launched != work_of.end() ? std::move(launched->second) : std::vector<Id>(),
-                     is_in_operator(event, recording)});
+    auto& waiting = kinds[(2 * std::size_t{event.facts}) + (event.kind == SpanKind::sync ? 1 : 0)];
+    if (!waiting) {
+      refuse_one_time_work(recording.facts_of(event).label());
+      waiting.emplace(waiting_kind(event, recording.facts_of(event).label()));
+    }
+    const auto kind = work.empty() ? *waiting : LaneCall::Kind::launch;
+    if (kind)
+      found.push_back(
+          {id, event.interval, *kind, std::move(work), is_in_operator(event, recording)});
   }
-  std::ranges::stable_sort(found, {}, [](const LaneCall& call) {
+  sort_runs(found, [](const LaneCall& call) {
     return std::pair(call.interval.start_ns, -call.interval.end_ns);
   });
 

@@ -105,6 +105,33 @@ std::vector<const Device*> Job::add(const Recording& recording, const Steps& ste
   return devices;
 }
 
+std::string_view load_collective_op(StateReader& state) {
+  const model::Operation* const known = model::find_operation(state.text());
+  StateReader::require(known != nullptr);
+  return known->name;
+}
+
+void Job::save_to(StateWriter& state) const {
+  save(state, std::tie(groups_, names_, ranks_));
+  for (const Rank& rank : ranks_) {
+    for (const Collective& collective : rank.collectives) state << collective.op;
+  }
+}
+
+void Job::merge(StateReader& state) {
+  const auto groups = loaded<std::vector<ProcessGroup>>(state);
+  const auto names = loaded<std::vector<std::string>>(state);
+  for (Rank& rank : loaded<std::vector<Rank>>(state)) {
+    for (Collective& collective : rank.collectives) {
+      const ProcessGroup& group = groups.at(collective.group);
+      collective.group = groups_.intern({group.name, group.ranks}, [&] { return group; });
+      collective.name = names_.intern(names.at(collective.name));
+      collective.op = load_collective_op(state);
+    }
+    ranks_.push_back(std::move(rank));
+  }
+}
+
 void Job::number_ranks(const Reporter& reporter) {
   if (!std::ranges::all_of(ranks_, [](const Rank& rank) { return rank.number.has_value(); }))
     invent_numbers(reporter);

@@ -6,9 +6,11 @@
 #include <perfhost/reporter.hpp>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "common/base/interner.hpp"
+#include "common/base/state.hpp"
 #include "common/timeline/recording.hpp"
 #include "common/timeline/steps.hpp"
 
@@ -17,6 +19,8 @@ namespace perfhost::timeline {
 struct ProcessGroup {
   std::string name;   ///< empty if the log has none
   std::string ranks;  ///< as the log lists them
+
+  static auto members(auto& self) { return std::tie(self.name, self.ranks); }
 };
 
 /// One rank's part in a collective.
@@ -33,6 +37,13 @@ struct Collective {
   /// By its kind or, as in a replayed graph, by the name of its kernel.
   bool makes_ranks_meet = false;
   Id work = 0;  ///< among its recording's
+
+  /// All but `op`.
+  static auto members(auto& self) {
+    return std::tie(self.run.start_ns, self.run.end_ns, self.message_bytes, self.group_size,
+                    self.group, self.track, self.name, self.is_comparable, self.makes_ranks_meet,
+                    self.work);
+  }
 };
 
 struct Rank {
@@ -46,16 +57,28 @@ struct Rank {
 
   /// For messages, once it has a number: "rank 3".
   std::string name() const;
+
+  static auto members(auto& self) {
+    return std::tie(self.source, self.scope, self.number, self.world_size, self.collectives,
+                    self.steps, self.first_step);
+  }
 };
 
 /// The kind of a record of communication, as a value of `op`.
 std::string_view collective_op(const SpanFacts& facts);
+
+/// The kind of collective of that name, as text that lasts. Throws if there is none.
+std::string_view load_collective_op(StateReader& state);
 
 class Job {
  public:
   /// Adds a rank for each device that communicates, or else for the busiest, and gives those
   /// devices. There is none if the recording has no work.
   std::vector<const Device*> add(const Recording& recording, const Steps& steps);
+
+  void save_to(StateWriter& state) const;
+  /// Adds the ranks of a job that was saved.
+  void merge(StateReader& state);
 
   /// Gives every rank a number, and names those that are missing. Throws if two have the same.
   void number_ranks(const Reporter& reporter);

@@ -15,10 +15,10 @@ inline constexpr std::int64_t no_correlation = 0;
 class LaunchIndex {
  public:
   void add(std::int64_t correlation, Id launcher) {
-    if (correlation != no_correlation) entries_.push_back({correlation, launcher});
+    if (correlation == no_correlation) return;
+    is_sorted_ = is_sorted_ && (entries_.empty() || entries_.back().correlation <= correlation);
+    entries_.push_back({correlation, launcher});
   }
-  /// Call it between the last add() and the first find().
-  void sort();
   /// `no_id` if there is none, or if several launchers share the number, as in merged traces.
   Id find(std::int64_t correlation) const;
 
@@ -30,7 +30,9 @@ class LaunchIndex {
     std::int64_t correlation;
     Id launcher;
   };
-  std::vector<Entry> entries_;
+  mutable std::vector<Entry> entries_;  // sorted by the first find() that needs it
+  mutable bool is_sorted_ = true;
+  mutable std::size_t last_found_ = 0;
 };
 
 }  // namespace perfhost::timeline

@@ -8,6 +8,7 @@
 
 #include "common/base/lenient_reader.hpp"
 #include "common/base/scopes.hpp"
+#include "common/base/sorting.hpp"
 #include "common/base/text.hpp"
 
 namespace perfhost::timeline {
@@ -30,8 +31,7 @@ bool is_cpu_work(const Event& event, const SpanFacts& facts) {
 }
 
 void group_by_device(Recording& recording) {
-  std::ranges::stable_sort(recording.work, {},
-                           [](const Event& event) { return event.interval.start_ns; });
+  sort_runs(recording.work, [](const Event& event) { return event.interval.start_ns; });
   Interner<Device> devices;
   for (Id index = 0; index < recording.work.size(); ++index) {
     const std::string& scope = recording.facts_of(recording.work[index]).scope;
@@ -172,7 +172,7 @@ RecordingReader::KnownKernel RecordingReader::learn(KernelRow row) {
   return {&draft, facts, is_on_device};
 }
 
-void RecordingReader::add(const KnownKernel& kernel, const std::optional<Span>& span,
+void RecordingReader::add(KnownKernel& kernel, const std::optional<Span>& span,
                           const CallRow& call) {
   Draft& draft = *kernel.draft;
   Recording& recording = draft.recording;
@@ -184,14 +184,17 @@ void RecordingReader::add(const KnownKernel& kernel, const std::optional<Span>& 
     return;
   }
   const bool is_work = span->kind == SpanKind::device || (span->is_flat && kernel.is_on_device);
-  const Event event{
-      .interval = span->interval,
-      .own_ms = call.time_ms.value_or(to_ms(span->interval.length_ns())),
-      .record = records_,
-      .iteration = call.iteration,
-      .facts = kernel.facts,
-      .track = draft.tracks.intern({facts.scope, span->track}, [] { return std::string(); }),
-      .kind = is_work ? SpanKind::device : span->kind};
+  if (kernel.track == no_id || kernel.track_name != span->track) {
+    kernel.track_name = span->track;
+    kernel.track = draft.tracks.intern({facts.scope, span->track}, [] { return std::string(); });
+  }
+  const Event event{.interval = span->interval,
+                    .own_ms = call.time_ms.value_or(to_ms(span->interval.length_ns())),
+                    .record = records_,
+                    .iteration = call.iteration,
+                    .facts = kernel.facts,
+                    .track = kernel.track,
+                    .kind = is_work ? SpanKind::device : span->kind};
   if (is_work) {
     recording.work.push_back(event);
     draft.work_causes.push_back(span->launch);
@@ -204,13 +207,21 @@ void RecordingReader::add(const KnownKernel& kernel, const std::optional<Span>& 
 
 void RecordingReader::complete(Draft& draft) {
   Recording& recording = draft.recording;
-  std::ranges::sort(draft.host_by_id);
-  const auto link = [&](std::vector<Event>& events, const auto& ids) {
-    for (std::size_t index = 0; index < events.size(); ++index) {
-      if (!ids[index]) continue;
-      const auto found = std::ranges::lower_bound(draft.host_by_id, std::pair(*ids[index], Id{0}));
-      if (found != draft.host_by_id.end() && found->first == ids[index])
-        events[index].cause = found->second;
+  auto& by_id = draft.host_by_id;
+  sort_runs(by_id, std::identity());
+  const auto host_with = [&](std::int64_t id) {
+    // Parsers number their spans one by one.
+    const std::uint64_t guess =
+        static_cast<std::uint64_t>(id) - static_cast<std::uint64_t>(by_id.front().first);
+    if (guess < by_id.size() && by_id[guess].first == id &&
+        (guess == 0 || by_id[guess - 1].first != id))
+      return by_id[guess].second;
+    const auto found = std::ranges::lower_bound(by_id, std::pair(id, Id{0}));
+    return found != by_id.end() && found->first == id ? found->second : no_id;
+  };
+  const auto link = [&](auto& events, const auto& ids) {
+    for (std::size_t index = 0; index < events.size() && !by_id.empty(); ++index) {
+      if (ids[index]) events[index].cause = host_with(*ids[index]);
     }
   };
   link(recording.host, draft.host_causes);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "common/base/interner.hpp"
+#include "common/base/long_list.hpp"
 #include "common/timeline/alphabet.hpp"
 #include "common/timeline/spans.hpp"
 
@@ -64,7 +65,7 @@ struct Recording {
   std::string library;
 
   Interner<SpanFacts> facts;
-  std::vector<Event> host;
+  LongList<Event> host;
   /// By their starts: kernels, copies and fills, or on a CPU its calls. Each of those is also among
   /// the host's events, as its own cause.
   std::vector<Event> work;
@@ -128,17 +129,19 @@ class RecordingReader {
     Recording recording;
     Interner<std::string> tracks;
     std::vector<std::pair<std::int64_t, Id>> host_by_id;
-    std::vector<std::optional<std::int64_t>> host_causes, work_causes;
+    LongList<std::optional<std::int64_t>> host_causes, work_causes;
   };
 
   struct KnownKernel {
     Draft* draft = nullptr;  ///< null for a record that is no execution
     Id facts = 0;
     bool is_on_device = false;
+    Id track = no_id;  ///< of its last call
+    std::string_view track_name = {};
   };
 
   KnownKernel learn(KernelRow row);
-  void add(const KnownKernel& kernel, const std::optional<Span>& span, const CallRow& call);
+  void add(KnownKernel& kernel, const std::optional<Span>& span, const CallRow& call);
   static void complete(Draft& draft);
 
   Reader<KernelRow> kernels_;

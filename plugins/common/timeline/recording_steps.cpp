@@ -8,6 +8,7 @@
 #include <perfhost/model/operations.hpp>
 #include <perfhost/number.hpp>
 
+#include "common/base/sorting.hpp"
 #include "common/base/text.hpp"
 #include "common/timeline/schedule.hpp"
 
@@ -20,7 +21,7 @@ Steps steps_from(std::vector<StepMark> marks, const Recording& recording) {
     if (event.kind == SpanKind::op && recording.facts_of(event).op != model::op::runtime)
       call_starts_ns.push_back(event.interval.start_ns);
   }
-  std::ranges::sort(call_starts_ns);
+  sort_runs(call_starts_ns, std::identity());
   std::vector<DeviceWork> work;
   work.reserve(recording.work.size());
   for (const Event& event : recording.work) {

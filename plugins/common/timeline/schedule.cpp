@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <array>
 
+#include "common/base/interner.hpp"
 #include "common/base/statistics.hpp"
 #include "common/base/text.hpp"
 
@@ -78,7 +79,7 @@ Schedule follow_marks(const Calls& calls, std::span<const std::int32_t> iteratio
     if (iterations[call] > 0) marked.sequence.push_back(calls.sequence[call]);
   }
   const std::vector<std::int32_t> symbols = spell_evenly(marked, count);
-  std::map<std::pair<std::int32_t, std::int32_t>, std::size_t> seen;  // by iteration and symbol
+  Interner<std::size_t> seen;  // by iteration and symbol
   std::vector<std::vector<std::int32_t>> positions(calls.kernels.size());
   Schedule schedule{.iterations = count, .shapes_vary = symbols != marked.sequence};
   schedule.places.reserve(iterations.size());
@@ -86,7 +87,8 @@ Schedule follow_marks(const Calls& calls, std::span<const std::int32_t> iteratio
     Position& place = schedule.places.emplace_back(Position{iteration});
     if (iteration <= 0) continue;
     std::vector<std::int32_t>& known = positions[*symbol];
-    const std::size_t nth = seen[{iteration, *symbol++}]++;
+    const std::array key{iteration, *symbol++};
+    const std::size_t nth = seen[seen.intern(key_bytes(key), [] { return std::size_t{0}; })]++;
     if (nth == known.size()) known.push_back(static_cast<std::int32_t>(++schedule.period));
     place.position = known[nth];
   }

@@ -14,7 +14,7 @@ namespace perfhost::timeline {
 
 /// The executions of one source and scope.
 struct Calls {
-  std::vector<KernelFacts> kernels;
+  std::deque<KernelFacts> kernels;
   std::vector<std::int32_t> sequence;  ///< indices into `kernels`
 };
 

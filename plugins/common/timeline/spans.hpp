@@ -7,6 +7,7 @@
 #include <perfhost/binder.hpp>
 #include <perfhost/model/span.hpp>
 #include <string_view>
+#include <vector>
 
 #include "common/timeline/intervals.hpp"
 
@@ -55,25 +56,31 @@ class SpanReader {
   /// The records of one batch, valid as long as it is.
   class Rows {
    public:
-    Rows(Reader<Columns>::Rows rows, std::optional<Reader<FloatColumns>::Rows> floats)
-        : rows_(std::move(rows)), floats_(std::move(floats)) {}
+    Rows(const SpanReader& reader, const Batch& batch);
     /// Nothing for a record that has no place in time, or that stands for several calls.
     std::optional<Span> operator[](std::size_t row) const;
 
    private:
+    std::optional<Span> of_any_record(std::size_t row) const;
     void fill_from_floats(std::size_t row, Columns& record) const;
 
     Reader<Columns>::Rows rows_;
     std::optional<Reader<FloatColumns>::Rows> floats_;
+    /// For the spans that parsers give: each kernel's kind, if it is one call. Else empty.
+    std::vector<std::optional<SpanKind>> kinds_;
+    const Batch* batch_;
+    Cells starts_, ends_, tracks_, ids_, parents_, launches_;
   };
 
   explicit SpanReader(const Binder& binder, std::size_t input = 0);
 
   /// False only if no record of the batch is a span.
   bool may_have_spans(const Batch& batch) const;
-  Rows rows(const Batch& batch) const;
+  Rows rows(const Batch& batch) const { return {*this, batch}; }
 
  private:
+  std::size_t column(std::string_view name) const;
+
   Reader<Columns> reader_;
   Reader<FloatColumns> floats_;
 };

@@ -9,6 +9,7 @@
 #include <range/v3/action/unique.hpp>
 #include <utility>
 
+#include "common/base/sorting.hpp"
 #include "common/base/text.hpp"
 #include "common/timeline/nesting.hpp"
 
@@ -73,7 +74,7 @@ void trim_empty_marks(Marks& marks, std::span<const std::int64_t> call_starts_ns
   if (launches_ns.empty()) {
     for (const DeviceWork& each : work) launches_ns.push_back(each.run.start_ns);
   }
-  std::ranges::sort(launches_ns);
+  sort_runs(launches_ns, std::identity());
   const auto has_content = [&](const StepMark& mark) {
     const auto holds_one_of = [&](std::span<const std::int64_t> moments) {
       const auto next = std::ranges::lower_bound(moments, mark.interval.start_ns);
@@ -155,9 +156,14 @@ Steps::Steps(std::vector<StepMark> marks, std::span<const std::int64_t> call_sta
 
 StepIndex Steps::of_host(std::int64_t moment_ns) const {
   if (steps_.empty() || moment_ns < steps_.front().mark.start_ns) return before_steps;
-  const auto step = std::ranges::upper_bound(steps_, moment_ns, {},
-                                             [](const Step& each) { return each.mark.end_ns; });
-  return step != steps_.end() ? static_cast<StepIndex>(step - steps_.begin()) : after_steps;
+  const auto ends_later = [&](std::size_t step) { return moment_ns < steps_[step].mark.end_ns; };
+  if (!ends_later(last_found_) || (last_found_ > 0 && ends_later(last_found_ - 1))) {
+    const auto step = std::ranges::upper_bound(steps_, moment_ns, {},
+                                               [](const Step& each) { return each.mark.end_ns; });
+    if (step == steps_.end()) return after_steps;
+    last_found_ = static_cast<std::size_t>(step - steps_.begin());
+  }
+  return static_cast<StepIndex>(last_found_);
 }
 
 void Steps::place_work(std::span<const DeviceWork> work) {

@@ -85,6 +85,7 @@ class Steps {
   std::vector<Step> steps_;
   std::vector<StepIndex> of_work_;
   bool had_concurrent_marks_ = false;
+  mutable std::size_t last_found_ = 0;  // by of_host(), whose moments mostly come in order
 };
 
 }  // namespace perfhost::timeline

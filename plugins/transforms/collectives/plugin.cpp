@@ -5,6 +5,7 @@
 #include <perfhost/transform.hpp>
 #include <set>
 
+#include "common/base/phase.hpp"
 #include "common/base/text.hpp"
 #include "common/present/readable.hpp"
 #include "common/timeline/recording_steps.hpp"
@@ -23,6 +24,8 @@ bandwidths are lower bounds.
 
 `algbw_gbps` is the whole buffer over the time. `busbw_gbps` is that times 2(n-1)/n for an all-reduce
 of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-all, as in nccl-tests.)"};
+
+  using Options = PhaseOption;
 
   struct Out {
     Kind kind;
@@ -55,16 +58,19 @@ of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-a
     }
   };
 
-  explicit Collectives(Binder& binder)
+  Collectives(const Options& options, Binder& binder)
       : stage_(binder.stage()),
-        reader_(binder, [this](const timeline::Recording& recording) { add(recording); }) {
-    binder.add<Out>();
-  }
+        reader_(binder, [this](const timeline::Recording& recording) { add(recording); }),
+        phase_(Phase::bind<Out>(options, binder)) {}
 
-  void consume(const Batch& batch) { reader_.consume(batch); }
+  void consume(const Batch& batch) {
+    if (!phase_.is_merge()) return reader_.consume(batch);
+    phase_.for_each_state(batch, [&](StateReader& state) { merge(state); });
+  }
 
   void finish() {
     reader_.finish();
+    if (phase_.is_partial()) return Phase::emit(state(), stage_);
     if (!job_.ranks().empty() && add_job(tally_, job_, meetings()))
       stage_.note(
           "the logs name no process group; as all ranks meet, the group is taken to be the whole "
@@ -102,6 +108,31 @@ of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-a
       scopes_.insert(facts.scope);
       tally_[kind_of(collective_op(facts), facts.message_bytes, facts.group_size, facts.label())]
           .add(rank, calls, time_ms);
+    }
+  }
+
+  StateWriter state() const {
+    StateWriter state;
+    job_.save_to(state);
+    save(state, std::tuple(sources_, scopes_, no_id - last_table_, tally_.size()));
+    for (const auto& [kind, times] : tally_)
+      save(state << kind.op, std::tie(kind.message_bytes, kind.group_size, kind.kernel, times));
+    return state;
+  }
+
+  void merge(StateReader& state) {
+    job_.merge(state);
+    for (auto* names : {&sources_, &scopes_}) {
+      for (std::string& name : loaded<std::vector<std::string>>(state))
+        names->insert(std::move(name));
+    }
+    const Id earlier_tables = no_id - last_table_;
+    last_table_ -= loaded<Id>(state);
+    for (std::uint64_t left = state.word(); left > 0; --left) {
+      Kind kind{timeline::load_collective_op(state)};
+      auto rest = std::tie(kind.message_bytes, kind.group_size, kind.kernel);
+      load(state, rest);
+      tally_[kind].add_tables(loaded<Times>(state), earlier_tables);
     }
   }
 
@@ -174,6 +205,7 @@ of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-a
 
   Stage& stage_;
   timeline::RecordingReader reader_;
+  Phase phase_;
   timeline::Job job_;
   Tally tally_;
   std::set<std::string> sources_, scopes_;

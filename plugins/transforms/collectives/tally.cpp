@@ -7,6 +7,16 @@ namespace perfhost::collectives {
 
 using timeline::to_ms;
 
+void Times::add_tables(const Times& other, Id earlier_tables) {
+  calls += other.calls;
+  timed_calls += other.timed_calls;
+  total_ms += other.total_ms;
+  if (other.min_ms) min_ms = std::min(min_ms.value_or(*other.min_ms), *other.min_ms);
+  max_ms = std::max(max_ms, other.max_ms);
+  for (const auto& [rank, count] : other.calls_by_rank)
+    calls_by_rank[rank - earlier_tables] += count;
+}
+
 Kind kind_of(std::string_view op, std::optional<std::int64_t> message_bytes,
              std::optional<std::int64_t> group_size, std::string_view kernel) {
   return {op, message_bytes, group_size, std::string(op == model::op::communication ? kernel : "")};

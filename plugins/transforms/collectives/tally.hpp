@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "common/timeline/matching.hpp"
@@ -32,6 +33,14 @@ struct Times {
   std::map<Id, std::int64_t> calls_by_rank;
 
   void add(Id rank, std::int64_t count, std::optional<double> each_ms);
+  /// Adds the times of logs without spans, whose numbers as ranks go down by `earlier_tables`.
+  void add_tables(const Times& other, Id earlier_tables);
+
+  /// Those that a log without spans gives.
+  static auto members(auto& self) {
+    return std::tie(self.calls, self.timed_calls, self.total_ms, self.min_ms, self.max_ms,
+                    self.calls_by_rank);
+  }
 };
 
 Kind kind_of(std::string_view op, std::optional<std::int64_t> message_bytes,

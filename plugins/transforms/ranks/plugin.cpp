@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <perfhost/transform.hpp>
 
+#include "common/base/phase.hpp"
 #include "common/present/straggler.hpp"
 #include "common/timeline/recording_steps.hpp"
 
@@ -25,9 +26,12 @@ Ranks whose steps or collectives do not line up are refused, with the first diff
 
 It holds one input at a time, and then about 120 bytes for each collective of each rank.)"};
 
-  struct Options {
+  struct Options : PhaseOption {
     std::optional<std::string> step;
-    void declare(auto& option) { option("step", step, model::step_help); }
+    void declare(auto& option) {
+      option("step", step, model::step_help);
+      PhaseOption::declare(option);
+    }
   };
 
   struct Out {
@@ -65,15 +69,24 @@ It holds one input at a time, and then about 120 bytes for each collective of ea
 
   Ranks(const Options& options, Binder& binder)
       : stage_(binder.stage()),
-        reader_(binder, [this](const timeline::Recording& recording) { add(recording); }) {
+        reader_(binder, [this](const timeline::Recording& recording) { add(recording); }),
+        phase_(Phase::bind<Out>(options, binder)) {
     if (options.step) pattern_.emplace(*options.step);
-    binder.add<Out>();
   }
 
-  void consume(const Batch& batch) { reader_.consume(batch); }
+  void consume(const Batch& batch) {
+    if (!phase_.is_merge()) return reader_.consume(batch);
+    phase_.for_each_state(batch, [&](StateReader& state) { merge(state); });
+  }
 
   void finish() {
     reader_.finish();
+    if (phase_.is_partial()) {
+      StateWriter state;
+      job_.save_to(state);
+      save(state, std::tie(names_, conducts_));
+      return Phase::emit(state, stage_);
+    }
     if (job_.ranks().empty()) throw Error("there is no execution to measure");
     job_.number_ranks(stage_);
     const Verdict verdict = find_verdict();
@@ -103,6 +116,20 @@ It holds one input at a time, and then about 120 bytes for each collective of ea
       conducts_.push_back(
           conduct_of(recording, *device, steps, job_.ranks()[conducts_.size()], names_));
     }
+  }
+
+  void merge(StateReader& state) {
+    job_.merge(state);
+    const auto names = loaded<std::vector<std::string>>(state);
+    for (Conduct& conduct : loaded<std::vector<Conduct>>(state)) {
+      for (timeline::Approach& approach : conduct.approaches) {
+        for (Id* name : {&approach.kernel, &approach.host}) {
+          if (*name != no_id) *name = names_.intern(names.at(*name));
+        }
+      }
+      conducts_.push_back(std::move(conduct));
+    }
+    StateReader::require(conducts_.size() == job_.ranks().size());
   }
 
   Verdict find_verdict() const {
@@ -149,6 +176,7 @@ It holds one input at a time, and then about 120 bytes for each collective of ea
   Stage& stage_;
   std::optional<timeline::StepPattern> pattern_;
   timeline::RecordingReader reader_;
+  Phase phase_;
   timeline::Job job_;
   std::vector<Conduct> conducts_;  // for each of the job's ranks
   Interner<std::string> names_;

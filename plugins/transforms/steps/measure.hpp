@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "common/present/shares.hpp"
@@ -23,6 +24,11 @@ struct Arithmetic {
   void add(const Arithmetic& other);
   std::optional<double> mfu_pct(double wall_ms) const;
   std::optional<double> without_flops_pct() const;
+
+  static auto members(auto& self) {
+    return std::tie(self.flops, self.at_peak_ms, self.lacks_peak, self.kernel_ms,
+                    self.without_flops);
+  }
 };
 
 struct StepFigures {
@@ -34,6 +40,11 @@ struct StepFigures {
   timeline::Breakdown parts;
   Arithmetic arithmetic;
   std::optional<double> launch_delay_ms;
+
+  static auto members(auto& self) {
+    return std::tie(self.source, self.scope, self.rank, self.number, self.name, self.is_cpu,
+                    self.parts, self.arithmetic, self.launch_delay_ms);
+  }
 };
 
 /// For each device and step; without steps, for each device from its first work to its last.

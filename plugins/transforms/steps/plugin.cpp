@@ -4,6 +4,7 @@
 #include <perfhost/transform.hpp>
 
 #include "answer.hpp"
+#include "common/base/phase.hpp"
 #include "common/base/text.hpp"
 #include "common/timeline/recording_steps.hpp"
 #include "measure.hpp"
@@ -23,7 +24,7 @@ extractors and `roofline` before it.
 The steps are the log's own marks, else its column `iteration`, else what repeats in it. Where there
 are none of these, the whole recording is one record. It holds one input at a time.)"};
 
-  struct Options {
+  struct Options : PhaseOption {
     std::optional<std::string> step;
     std::optional<std::int64_t> iterations;
     bool whole = false;
@@ -32,6 +33,7 @@ are none of these, the whole recording is one record. It holds one input at a ti
       option("step", step, model::step_help);
       option("iterations", iterations, "runs of the model in the log, in place of its marks");
       option("whole", whole, "give one record for each device, from its first work to its last");
+      PhaseOption::declare(option);
     }
   };
 
@@ -86,20 +88,31 @@ are none of these, the whole recording is one record. It holds one input at a ti
   StepsTransform(const Options& options, Binder& binder)
       : options_(options),
         stage_(binder.stage()),
-        reader_(binder, [this](const timeline::Recording& recording) { add(recording); }) {
+        reader_(binder, [this](const timeline::Recording& recording) { add(recording); }),
+        phase_(Phase::bind<Out>(options, binder)) {
     if (options.iterations.value_or(1) < 1)
       throw OptionError("iterations", "iterations must be 1 or more");
     if (int{options.whole} + int{options.step.has_value()} + int{options.iterations.has_value()} >
         1)
       throw Error("whole, step and iterations each say what a step is; give one of them");
     if (options.step) pattern_.emplace(*options.step);
-    binder.add<Out>();
   }
 
-  void consume(const Batch& batch) { reader_.consume(batch); }
+  void consume(const Batch& batch) {
+    if (!phase_.is_merge()) return reader_.consume(batch);
+    phase_.for_each_state(batch, [&](StateReader& state) {
+      load(state, steps_);
+      load(state, faults_);
+    });
+  }
 
   void finish() {
     reader_.finish();
+    if (phase_.is_partial()) {
+      StateWriter state;
+      save(state, std::tie(steps_, faults_));
+      return Phase::emit(state, stage_);
+    }
     if (steps_.empty())
       throw Error(faults_.empty() ? "there is no execution to measure" : faults_.front());
     for (const std::string& fault : faults_) stage_.warn(fault);
@@ -190,6 +203,7 @@ are none of these, the whole recording is one record. It holds one input at a ti
   Stage& stage_;
   std::optional<timeline::StepPattern> pattern_;
   timeline::RecordingReader reader_;
+  Phase phase_;
   std::vector<StepFigures> steps_;
   std::vector<std::string> faults_;  // of the recordings that give no step
 };
