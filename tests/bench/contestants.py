@@ -23,10 +23,23 @@ def output_of(command: Command) -> str:
     return result.stdout
 
 
-def peak_megabytes(script: str) -> float:
+@dataclass
+class Usage:
+    megabytes: float
+    seconds: float
+    cores: float
+
+
+def usage_of(script: str) -> Usage:
     """Of the command that follows `measured` in a shell script."""
-    define = 'measured() { /usr/bin/time -f %M -o /dev/fd/3 "$@" > /dev/null; }; exec 3>&1; '
-    return int(output_of(["bash", "-c", define + script])) / 1000
+    timer = '/usr/bin/time -f "%M %e %U %S" -o /dev/fd/3 "$@" > /dev/null'
+    report = output_of(["bash", "-c", f"measured() {{ {timer}; }}; exec 3>&1; {script}"])
+    kilobytes, seconds, user, system = map(float, report.split())
+    return Usage(kilobytes / 1000, seconds, (user + system) / max(seconds, 0.01))
+
+
+def peak_megabytes(script: str) -> float:
+    return usage_of(script).megabytes
 
 
 @dataclass
@@ -46,7 +59,7 @@ def program(name: str, command: Command, answer: Callable[[], Answer] = dict) ->
 
 
 def csv_totals(command: Command, op: str | None = None) -> Answer:
-    rows = csv.DictReader(output_of([*command, "--format", "csv"]).splitlines())
+    rows = csv_rows(command)
     groups = [
         (int(row["calls"]), float(row["time_ms"])) for row in rows if op in (None, row.get("op"))
     ]
@@ -70,6 +83,29 @@ def mawk(log: Path, rule: str = ONEDNN_RULE, separator: str = ",") -> Contestant
         return dict(zip(["groups", "calls", "total_ms"], numbers, strict=True))
 
     return program("mawk", command, answer)
+
+
+def kernel_ms(trace: Path) -> Answer:
+    """The time of the work on the device, in a trace with an event on each line."""
+    script = r"""/"cat": "(kernel|gpu_mem)/ { split($2, after, /[,}]/); sum += after[1] }
+                 END { printf "%.6f", sum / 1000 }"""
+    return {"device_ms": float(output_of(["mawk", "-F", '"dur": ', script, trace]))}
+
+
+def busy_ms(trace: Path) -> float:
+    """The union of that work."""
+    busy = reached = 0.0
+    with trace.open() as lines:
+        work = (line for line in lines if '"cat": "kernel"' in line or '"cat": "gpu_mem' in line)
+        events = (json.JSONDecoder().raw_decode(line)[0] for line in work)
+        for start, end in sorted((each["ts"], each["ts"] + each["dur"]) for each in events):
+            busy += max(end - max(start, reached), 0)
+            reached = max(reached, end)
+    return busy / 1000
+
+
+def csv_rows(command: Command) -> list[dict[str, str]]:
+    return list(csv.DictReader(output_of([*command, "--format", "csv"]).splitlines()))
 
 
 def peer(name: str, query: str, *arguments: str | Path) -> Contestant | None:

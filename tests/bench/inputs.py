@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+import json
 import random
 import re
 import sqlite3
@@ -12,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "pipelines/samples"
-RECORDED = ROOT.parent / "shared/data/recorded"
+DATA = ROOT.parent / "shared/data"
 
 # The batch size of a convolution, and the first dimension of any other shape.
 LEADING_SIZE = re.compile(r"(?<=mb)\d+|(?<=,)\d+(?=x[\dx]+$)")
@@ -21,7 +22,7 @@ LINES_PER_BATCH_SIZE = 200
 
 def recording(name: str, fallback: str) -> Path:
     """A full recording where the reference data is present, else the shipped sample."""
-    return RECORDED / name if RECORDED.is_dir() else next(SAMPLES.glob(fallback))
+    return DATA / name if DATA.is_dir() else next(SAMPLES.glob(fallback))
 
 
 class Inputs:
@@ -29,7 +30,7 @@ class Inputs:
         self.folder = folder / f"{megabytes}MB"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.size = megabytes * 1_000_000
-        self.model = recording("resnet50_v1.log", "onednn_resnet18.log")
+        self.model = recording("recorded/resnet50_v1.log", "onednn_resnet18.log")
         lines = self.model.read_text().splitlines()
         self.header = "".join(f"{line}\n" for line in lines if ",info," in line)
         cut = [line.rsplit(",", 1) for line in lines if ",exec," in line]
@@ -63,9 +64,9 @@ class Inputs:
             varied = LEADING_SIZE.sub(str(size), kernel) if batch_sizes > 1 else kernel
             yield varied, time * noise.uniform(0.9, 1.3)
 
-    def log(self, name: str, batch_sizes: int) -> Path:
+    def log(self, name: str, batch_sizes: int, fraction: float = 1) -> Path:
         lines = (f"{kernel},{time:g}\n" for kernel, time in self.endless_calls(batch_sizes))
-        return self.grown(name, self.header, lines, self.size)
+        return self.grown(name, self.header, lines, int(self.size * fraction))
 
     def plain(self) -> Path:
         return self.log("plain.log", 1)
@@ -75,6 +76,9 @@ class Inputs:
 
     def all_different(self) -> Path:
         return self.log("all_different.log", 10**9)
+
+    def changing_shapes(self) -> Path:
+        return self.log("changing_shapes.log", 10**9, 0.2)
 
     def timestamps(self) -> Path:
         def lines() -> Iterator[str]:
@@ -96,16 +100,15 @@ class Inputs:
         lines = itertools.starmap(line, self.endless_calls())
         return self.grown("vendor.log", "acme,device,avx2,2\n", lines, self.size)
 
-    def packed(self, program: str) -> Path:
+    def packed(self, program: str, plain: Path) -> Path:
         def pack(path: Path) -> None:
             with path.open("wb") as out:
-                subprocess.run([program, "-c", self.plain()], stdout=out, check=True)
+                subprocess.run([program, "-c", plain], stdout=out, check=True)
 
-        self.plain()
-        return self.made(f"plain.{program}", pack)
+        return self.made(f"{plain.stem}.{program}", pack)
 
-    def small_logs(self, count: int) -> tuple[Path, Path]:
-        """A folder of so many copies of the model's log, and the same bytes as one file."""
+    def small_logs(self, count: int) -> Path:
+        """A folder of so many copies of the model's log."""
         text = self.model.read_text()
 
         def fill(folder: Path) -> None:
@@ -113,8 +116,11 @@ class Inputs:
             for number in range(count):
                 (folder / f"{number:04}.log").write_text(text)
 
-        whole = self.grown(f"{count}_joined.log", "", [text] * count, len(text) * count)
-        return self.made(f"{count}_logs", fill), whole
+        return self.made(f"{count}_logs", fill)
+
+    def joined_logs(self, count: int) -> Path:
+        text = self.model.read_text()
+        return self.grown(f"{count}_joined.log", "", [text] * count, len(text) * count)
 
     def hundred_lines(self) -> Path:
         lines = self.model.read_text().splitlines(keepends=True)[:100]
@@ -122,7 +128,7 @@ class Inputs:
 
     def trace(self) -> Path:
         """A PyTorch trace of half the size: a recording's events, repeated at later times."""
-        path = recording("torchprof_resnet18.json", "pytorch_*")
+        path = recording("recorded/torchprof_resnet18.json", "pytorch_*")
         data = path.read_bytes()
         text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
         start = text.index("[", text.index('"traceEvents"')) + 1
@@ -136,6 +142,49 @@ class Inputs:
                 yield ("," if turn else "") + "".join(parts)
 
         return self.grown("trace.json", text[:start], repeats(), self.size // 2, "]}\n")
+
+    @staticmethod
+    def gpu_steps() -> Iterator[str]:
+        """The operators, launches and kernels of a training step on a GPU, at ever later times."""
+        path = recording("public/pytorch/mi300_resnet_train.json.gz", "pytorch_training_h200*")
+        events = [
+            event
+            for event in json.loads(gzip.decompress(path.read_bytes()))["traceEvents"]
+            if event.get("ph") == "X" and event.get("cat") not in ("Trace", "python_function")
+        ]
+        origin = min(event["ts"] for event in events)
+        period = max(event["ts"] + event["dur"] for event in events) - origin + 1000
+        starts = [event.pop("ts") - origin for event in events]
+        numbers = r'(?<="External id": )|(?<="correlation": )|(?<=ProfilerStep#)'
+        texts = [
+            re.sub(f"(?:{numbers})([0-9]+)", lambda found: f"\0{found[1]:0>8}", json.dumps(event))
+            for event in events
+        ]
+        for turn in itertools.count():
+            lines = (
+                f'{{"ts":{start + turn * period:.3f},{text[1:]}'
+                for start, text in zip(starts, texts, strict=True)
+            )
+            yield (",\n" if turn else "") + ",\n".join(lines).replace("\0", str(turn + 1))
+
+    def gpu_trace(self) -> Path:
+        return self.grown("gpu.json", '{"traceEvents":[\n', self.gpu_steps(), self.size // 2, "]}\n")
+
+    def job(self, ranks: int) -> Path:
+        """A folder of gzipped traces, each a fiftieth of the size, that differ only in their rank."""
+
+        def fill(folder: Path) -> None:
+            folder.mkdir()
+            events = gzip.compress(one.read_bytes(), compresslevel=6)
+            for rank in range(ranks):
+                head = json.dumps({"distributedInfo": {"rank": rank, "world_size": ranks}})
+                (folder / f"{rank:04}.json.gz").write_bytes(
+                    gzip.compress(f"{head[:-1]},".encode()) + events
+                )
+
+        steps = (re.sub('"Group size": [0-9]+', f'"Group size": {ranks}', s) for s in self.gpu_steps())
+        one = self.grown(f"one_of_{ranks}", '"traceEvents":[\n', steps, self.size // 55, "]}\n")
+        return self.made(f"{ranks}_ranks", fill)
 
     def simple_format(self) -> tuple[Path, Path]:
         """A log of 60 kernels with times of any length, and a pack whose format file reads it."""

@@ -1,4 +1,4 @@
-"""usage: peers.py polars|duckdb|duckdb-copy|json LOG [KEYS or OUT]
+"""usage: peers.py polars|duckdb|duckdb-copy|json|zlib LOG [KEYS or OUT]
 
 Prints, as JSON, the peer's answer and the seconds that its query took. Starting Python and
 importing the library are left out, in the peer's favour.
@@ -60,9 +60,17 @@ def load_json(library: Any, trace: str) -> Callable[[], Answer]:
     return lambda: {"calls": sum(event["name"] == "aten::conv2d" for event in events)}
 
 
+def inflate(zlib: Any, packed: str) -> Callable[[], Answer]:
+    stream = zlib.decompressobj(wbits=31)
+    with open(packed, "rb") as file:
+        while piece := file.read(1 << 14):
+            stream.decompress(piece)
+    return dict
+
+
 def main() -> None:
     name, log = sys.argv[1:3]
-    queries = {"polars": polars, "duckdb": duckdb, "duckdb-copy": duckdb_copy, "json": load_json}
+    queries = {"polars": polars, "duckdb": duckdb, "duckdb-copy": duckdb_copy, "json": load_json, "zlib": inflate}
     library = importlib.import_module(name.partition("-")[0])
     start = time.perf_counter()
     answer = queries[name](library, log)
