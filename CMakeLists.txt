@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(perfhost VERSION 1.0.0 LANGUAGES C CXX
+project(perfhost VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "Turns the logs of ML libraries into performance answers")
 
 option(PERFHOST_TESTS "Build the tests" OFF)

@@ -10,7 +10,7 @@ install(CODE "
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "perfhost maintainers")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Reads oneDNN, ROCm, TFLite, PyTorch, ONNX Runtime and OpenVINO logs. Includes the plugin SDK.")
+    "Reads the traces of PyTorch, JAX, Nsight and rocprof, and the logs of oneDNN and other libraries.\nIncludes the plugin SDK.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

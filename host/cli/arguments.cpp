@@ -133,8 +133,9 @@ RunLine parse_run_line(const Pipeline& pipeline, const Names& words) {
   std::map<std::string, Names> own;
   for (const char* flag : {"--set", "--threads", "--plugin-path"})
     parser.add_option({flag}, own[flag]);
-  // The last two give way to a parameter that wants them.
-  for (const char* flag : {"--strict", "--quiet", "--stats", "--help", "--keep-going", "-h"}) {
+  // The last three give way to a parameter that wants them.
+  for (const char* flag :
+       {"--strict", "--quiet", "--stats", "--help", "--keep-going", "--verbose", "-h"}) {
     if (!parser.has(flag)) parser.add_switch({flag}, own[flag]);
   }
   line.arguments.words = parser.parse(words);
@@ -148,7 +149,8 @@ RunLine parse_run_line(const Pipeline& pipeline, const Names& words) {
   if (!own["--threads"].empty())
     line.options.tuning.threads = thread_count(own["--threads"].back());
   line.options.tuning.chunking.may_map = true;
-  line.is_quiet = is_on(own["--quiet"]);
+  if (is_on(own["--verbose"])) line.verbosity = Verbosity::verbose;
+  if (is_on(own["--quiet"])) line.verbosity = Verbosity::quiet;
   line.wants_stats = is_on(own["--stats"]);
   line.wants_help = is_on(own["--help"]) || is_on(own["-h"]);
   return line;

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "cli/console.hpp"
 #include "engine/job.hpp"
 
 namespace perfhost::host {
@@ -10,7 +11,7 @@ namespace perfhost::host {
 struct RunLine {
   Arguments arguments;
   JobOptions options;
-  bool is_quiet = false;
+  Verbosity verbosity = Verbosity::usual;
   bool wants_stats = false;
   bool wants_help = false;
 };

@@ -56,7 +56,7 @@ ExitCode with_job(const Installation& installation, Names words,
     page.print();
     return exit_done;
   }
-  Console console(line.is_quiet);
+  Console console(line.verbosity, line.arguments.words);
   Job job(installation, std::move(pipeline), line.arguments, line.options, console);
   return act(job, console, line);
 }
@@ -68,7 +68,7 @@ ExitCode run_command(const Installation& installation, const Names& words) {
   return with_job(installation, words, [&](Job& job, Console& console, const RunLine& line) {
     const Outcome outcome = job.run();
     if (outcome.was_cut_short) return exit_done;
-    if (line.is_quiet && outcome.account.malformed.total() > 0) {
+    if (line.verbosity == Verbosity::quiet && outcome.account.malformed.total() > 0) {
       console.tell({Severity::warning, outcome.account.skipped_text()});
     }
     console.say(outcome.text());
@@ -165,9 +165,11 @@ ExitCode check_plugin_command(const Installation& installation, const Names& wor
 
 ExitCode print_usage() {
   Page page;
-  page.paragraph("perfhost turns the logs that ML libraries print into answers about their speed.");
+  page.paragraph(
+      "perfhost turns the logs and traces of ML libraries into answers about their speed.");
   page.table({"Commands"},
-             {{"run PIPELINE [INPUT...]", "run a pipeline; add --help for its flags"},
+             {{"LOG...", "the step's time, where it goes, and what to fix first"},
+              {"run PIPELINE [INPUT...]", "run a pipeline; add --help for its flags"},
               {"check PIPELINE [INPUT...]", "plan as run does, and show stages and columns"},
               {"list", "show the pipelines and plugins"},
               {"describe NAME", "show a plugin's options, or a pipeline's flags"},
@@ -176,7 +178,7 @@ ExitCode print_usage() {
               {"check-plugin FILE",
                "test a plugin, with --sample LOG, --set OPTION=VALUE and --timeout SECONDS"},
               {"--version", "show the version, and that of the plugin ABI"}});
-  page.paragraph("Start with: perfhost run summary LOG");
+  page.paragraph("Start with: perfhost LOG");
   page.print();
   return exit_done;
 }

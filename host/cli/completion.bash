@@ -4,7 +4,7 @@
 _perfhost_listed() {
   "$1" list 2>/dev/null | awk -v only="$2" '
     /^[A-Z]/ { section = $1 }
-    /^  [a-z]/ && section != "Files" && (only == "" || section == only) { print $1 }'
+    /^  [a-z]/ && section != "Files" && (only == "" || section ~ only) { print $1 }'
 }
 
 _perfhost() {
@@ -15,7 +15,7 @@ _perfhost() {
       choices=$("$program" run "${COMP_WORDS[2]}" --help 2>/dev/null |
         grep -oE '^  -[-a-z0-9]+(, -[-a-z0-9]+)*' | tr -d ,)
       ;;
-    2:run:* | 2:check:*) choices=$(_perfhost_listed "$program" Pipelines:) ;;
+    2:run:* | 2:check:*) choices=$(_perfhost_listed "$program" Pipelines) ;;
     2:describe:*) choices=$(_perfhost_listed "$program" "") ;;
     2:new-plugin:*) choices="pack parser serial-parser document-parser transform sink" ;;
     *:check-plugin:-*) choices="--sample --set --timeout --plugin-path" ;;

@@ -7,12 +7,16 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <limits>
 #include <perfhost/text.hpp>
 
 #include "support/failure.hpp"
 
 namespace perfhost::host {
 namespace {
+
+constexpr std::int64_t max_notes_on_terminal = 2;
 
 void write_error_stream(const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
@@ -60,8 +64,15 @@ std::string bar_text(const std::string& label, std::int64_t done, std::int64_t t
 
 void print_errors(std::string_view message) { print_lines(prefix_for(Severity::error), message); }
 
-Console::Console(bool is_quiet) : is_quiet_(is_quiet) {
-  if (is_quiet || !can_animate()) return;
+Console::Console(Verbosity verbosity, const Names& inputs)
+    : is_quiet_(verbosity == Verbosity::quiet),
+      notes_left_(verbosity == Verbosity::usual && isatty(STDERR_FILENO) != 0
+                      ? max_notes_on_terminal
+                      : std::numeric_limits<std::int64_t>::max()) {
+  std::error_code missing;
+  if (inputs.size() == 1 && std::filesystem::is_regular_file(inputs.front(), missing))
+    only_input_ = inputs.front();
+  if (is_quiet_ || !can_animate()) return;
   animator_ = std::jthread([this](const std::stop_token& stop) { animate(stop); });
 }
 
@@ -95,13 +106,37 @@ void Console::tell(const Diagnostic& diagnostic) {
   if (is_quiet_ && diagnostic.severity == Severity::note) return;
   const std::scoped_lock lock(mutex_);
   if (!told_.insert(diagnostic.text).second) return;
+  const bool is_note = diagnostic.severity == Severity::note;
+  if (is_note && notes_left_-- <= 0) return;
   erase_bar();
-  print_lines(prefix_for(diagnostic.severity), indent_following_lines(diagnostic.text));
+  print_lines(
+      prefix_for(diagnostic.severity),
+      indent_following_lines(is_note ? without_repeated_name(diagnostic.text) : diagnostic.text));
+}
+
+// A note is "[STAGE: ]INPUT: ...", "[STAGE: ]INPUT (SCOPE): ..." or "[STAGE: ]INPUT verb ...".
+std::string Console::without_repeated_name(std::string note) {
+  if (only_input_.empty()) return note;
+  const std::size_t colon = note.find(": ");
+  const std::size_t at =
+      note.starts_with(only_input_) || colon == std::string::npos ? 0 : colon + 2;
+  std::string_view rest = std::string_view(note).substr(at);
+  if (!consume(rest, only_input_) || !(rest.starts_with(' ') || rest.starts_with(": ")) ||
+      !std::exchange(has_named_input_, true))
+    return note;
+  if (consume(rest, ": ")) return note.substr(0, at).append(rest);
+  if (const std::size_t end = rest.find("): ");
+      rest.starts_with(" (") && end != std::string_view::npos)
+    return fmt::format("{}{}{}", note.substr(0, at), rest.substr(2, end - 2), rest.substr(end + 1));
+  return fmt::format("{}the log{}", note.substr(0, at), rest);
 }
 
 void Console::say(std::string_view text) {
   yield_terminal();
-  if (!is_quiet_) print_lines("", text);
+  if (is_quiet_) return;
+  print_lines("", text);
+  if (notes_left_ < 0)
+    print_lines("", fmt::format("--verbose shows {}", counted(-notes_left_, "more note")));
 }
 
 void Console::progress(std::string_view label, std::int64_t done, std::int64_t total) {

@@ -10,16 +10,23 @@
 #include <thread>
 
 #include "engine/diagnostics.hpp"
+#include "support/wording.hpp"
 
 namespace perfhost::host {
 
 /// Prints a Failure's message, each error after "error: ".
 void print_errors(std::string_view message);
 
+enum class Verbosity : std::uint8_t {
+  quiet,  ///< warnings, but neither notes nor progress
+  usual,  ///< on a terminal, only the first few notes
+  verbose
+};
+
 class Console final : public Listener {
  public:
-  /// A quiet one shows warnings, but neither notes nor progress.
-  explicit Console(bool is_quiet);
+  /// If `inputs` is one file, only the first note that is about it names it.
+  Console(Verbosity verbosity, const Names& inputs);
   ~Console() override;
 
   void tell(const Diagnostic& diagnostic) override;
@@ -31,8 +38,12 @@ class Console final : public Listener {
  private:
   void animate(const std::stop_token& stop);
   void erase_bar();
+  std::string without_repeated_name(std::string note);
 
   bool is_quiet_;
+  std::int64_t notes_left_;  // below 0, how many were held back
+  std::string only_input_;
+  bool has_named_input_ = false;
   std::mutex mutex_;
   std::set<std::string> told_;  // for_each repeats a pipeline, and with it its notes
   std::string label_;

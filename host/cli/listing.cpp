@@ -16,20 +16,20 @@ class Listing {
       : page_(page), installation_(installation), catalog_(catalog), packs_(installation.packs()) {}
 
   void write() {
-    add_files("Pipelines", installation_.pipelines(),
-              [&](const std::string& name, const std::string& /*file*/) {
-                const Pipeline pipeline = load_pipeline(name, installation_);
-                pipeline.problems.throw_if_any();
-                return pipeline.description;
-              });
+    add_files(installation_.pipelines(), [&](const std::string& name, const std::string& /*file*/) {
+      const Pipeline pipeline = load_pipeline(name, installation_);
+      pipeline.problems.throw_if_any();
+      return Entry{pipeline.group, pipeline.description};
+    });
     add_plugins();
     add_devices();
     for (const auto& [title, folder] :
          {std::pair{"Work models", "pipelines/work"}, {"Advice rules", "pipelines/advice"}}) {
-      add_files(title, find_in_packs(packs_, folder),
+      const std::string group = title;
+      add_files(find_in_packs(packs_, folder),
                 [&](const std::string& /*name*/, const std::string& file) {
                   check_behind_roofline({{"use", {{{file, true}}, false, {"list"}}}});
-                  return read_pipeline(file).description;
+                  return Entry{group, read_pipeline(file).description};
                 });
     }
     if (!packs_.empty())
@@ -40,6 +40,10 @@ class Listing {
   }
 
  private:
+  struct Entry {
+    std::string group, description;
+  };
+
   bool is_shipped(const std::string& file) const {
     return file.starts_with(installation_.data_directory() + '/') &&
            !file.starts_with(installation_.data_directory() + "/packs/");
@@ -55,22 +59,23 @@ class Listing {
                                               : fmt::format("  {}: {}", file, first));
   }
 
-  /// `describe(name, file)` throws a Failure if the file is broken.
-  void add_files(const std::string& title, const FilesByName& files, auto describe) {
-    std::vector<Names> rows;
+  /// `describe(name, file)` gives an Entry, or throws a Failure if the file is broken.
+  void add_files(const FilesByName& files, auto describe) {
+    std::map<std::string, std::vector<Names>> groups;
     for (const auto& [name, paths] : files) {
       for (std::size_t i = 1; i < paths.size(); ++i)
         add_unused(paths[i], "it is shadowed by " + paths.front());
       try {
-        const std::string description = describe(name, paths.front());
-        const std::string_view summary = cut(description, '\n').before;
-        rows.push_back({name, is_shipped(paths.front()) ? std::string(summary)
-                                                        : with_origin(summary, paths.front())});
+        const Entry entry = describe(name, paths.front());
+        const std::string_view summary = cut(entry.description, '\n').before;
+        groups[entry.group].push_back({name, is_shipped(paths.front())
+                                                 ? std::string(summary)
+                                                 : with_origin(summary, paths.front())});
       } catch (const Failure& failure) {
         add_unused(paths.front(), failure.what());
       }
     }
-    if (!rows.empty()) page_.table({title}, rows);
+    for (const auto& [title, rows] : groups) page_.table({title}, rows);
   }
 
   void add_plugins() {
@@ -97,10 +102,10 @@ class Listing {
       return is_shipped(entry.second.front());
     });
     page_.paragraph("Shipped devices: " + join(shipped));
-    add_files("Devices", files, [&](const std::string& /*name*/, const std::string& file) {
+    add_files(files, [&](const std::string& /*name*/, const std::string& file) {
       check_behind_roofline({{"use", {{{std::string("parts/rate.toml")}}, false, {"list"}}},
                              {"device", {{{file, true}}, false, {"list"}}}});
-      return std::string();
+      return Entry{"Devices", ""};
     });
   }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 #include <perfhost/abi.h>
+#include <unistd.h>
 
 #include <map>
 #include <perfhost/text.hpp>
@@ -24,6 +25,10 @@ void keep_freed_memory() {
   mallopt(M_TOP_PAD, 4 << 20);
 }
 
+bool looks_like_input(const std::string& word) {
+  return word.find_first_of("./*") != std::string::npos || access(word.c_str(), F_OK) == 0;
+}
+
 ExitCode dispatch(const Names& words) {
   using Command = ExitCode (*)(const Installation&, const Names&);
   static const std::map<std::string, Command> commands{{"run", run_command},
@@ -33,9 +38,7 @@ ExitCode dispatch(const Names& words) {
                                                        {"new-plugin", new_plugin_command},
                                                        {"check-plugin", check_plugin_command}};
 
-  if (words.empty())
-    throw Failure("name a command, as in `perfhost run summary LOG`; see `perfhost --help`",
-                  exit_usage);
+  if (words.empty()) return print_usage();
   const std::string& name = words.front();
   if (is_among(name, {"--help", "-h", "help"})) return print_usage();
   if (name == "--version") {
@@ -45,13 +48,22 @@ ExitCode dispatch(const Names& words) {
     page.print();
     return exit_done;
   }
-  if (const auto command = commands.find(name); command != commands.end()) {
-    return command->second(Installation::around("/proc/self/exe"),
-                           {words.begin() + 1, words.end()});
+  const Installation installation = Installation::around("/proc/self/exe");
+  if (const auto command = commands.find(name); command != commands.end())
+    return command->second(installation, {words.begin() + 1, words.end()});
+  const Names pipelines = installation.pipeline_names();
+  if (is_among(name, pipelines) || name.ends_with(".toml")) return run_command(installation, words);
+  if (looks_like_input(name) || name.starts_with('-')) {
+    Names with_pipeline{"overview"};
+    with_pipeline.insert(with_pipeline.end(), words.begin(), words.end());
+    return run_command(installation, with_pipeline);
   }
-  const auto names = commands | ranges::views::keys | ranges::to<Names>();
+  auto names = commands | ranges::views::keys | ranges::to<Names>();
+  const auto similar = nearest(name, pipelines);
   throw Failure(
-      fmt::format("unknown command {}; {}", in_quotes(name), suggest(name, names, "commands")),
+      fmt::format("unknown command {}, and there is no such file; {}", in_quotes(name),
+                  similar && !nearest(name, names) ? fmt::format("did you mean 'run {}'?", *similar)
+                                                   : suggest(name, names, "commands")),
       exit_usage);
 }
 

@@ -61,13 +61,21 @@ void Page::paragraph(std::string_view text) {
   if (trim(text).empty()) return;
   start_block();
   bool is_code = false;
+  std::string prose;  // lines that are wrapped as one
+  const auto end_prose = [&] {
+    if (!prose.empty()) text_ += wrapped("", prose, prose.starts_with("- ") ? 2 : 0);
+    prose.clear();
+  };
   for (const std::string_view line : split(trim(text), '\n')) {
-    is_code = is_code != line.starts_with("```");
-    const bool is_laid_out =
-        is_markdown_ || is_code || line.starts_with('|') || line.starts_with(' ');
-    text_ +=
-        is_laid_out ? printable(line) + '\n' : wrapped("", line, line.starts_with("- ") ? 2 : 0);
+    const bool is_fence = line.starts_with("```");
+    is_code = is_code != is_fence;
+    const bool is_laid_out = is_markdown_ || is_code || is_fence || line.empty() ||
+                             line.starts_with('|') ||
+                             (line.starts_with(' ') && !prose.starts_with("- "));
+    if (is_laid_out || line.starts_with("- ")) end_prose();
+    (is_laid_out ? text_ : prose).append(printable(line)) += is_laid_out ? '\n' : ' ';
   }
+  end_prose();
 }
 
 void Page::table(const Names& heads, const std::vector<Names>& rows) {

@@ -152,6 +152,43 @@ std::vector<Names> facts_of(const Plan& plan, const Node& node) {
   return facts;
 }
 
+/// To a heading of the same page, as GitHub names it.
+std::string link_to(std::string_view heading, std::string_view text) {
+  std::string anchor = to_lower(heading);
+  std::ranges::replace(anchor, ' ', '-');
+  std::erase_if(anchor,
+                [](char c) { return !is_letter(c) && !is_digit(c) && c != '-' && c != '_'; });
+  return fmt::format("[{}](#{})", text, anchor);
+}
+
+using PipelineGroups = std::map<std::string, std::map<std::string, Pipeline>>;
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> plugin_kinds{
+    {{"parser", "Parsers"}, {"transform", "Transforms"}, {"sink", "Sinks"}}};
+
+void describe_index(Page& page, const PipelineGroups& groups, Catalog& catalog) {
+  Names lines;
+  const auto add = [&](std::string_view title, const Names& links) {
+    lines.push_back(fmt::format("- **{}**: {}", link_to(title, title), join(links)));
+  };
+  for (const auto& [title, pipelines] : groups) {
+    Names links;
+    for (const auto& [name, pipeline] : pipelines)
+      links.push_back(link_to(usage_of(pipeline, name), name));
+    add(title, links);
+  }
+  for (const auto& [kind, title] : plugin_kinds) {
+    Names links;
+    for (const Plugin* plugin : catalog.all()) {
+      if (plugin->kind() == kind) links.push_back(link_to(plugin->name, plugin->name));
+    }
+    add(title, links);
+  }
+  for (const char* title : {"Parts", "Column vocabulary", "Operations"})
+    lines.push_back(fmt::format("- **{}**", link_to(title, title)));
+  page.paragraph(join(lines, "\n"));
+}
+
 }  // namespace
 
 void describe_plugin(Page& page, const Plugin& plugin) {
@@ -198,6 +235,7 @@ void describe_host_flags(Page& page) {
               {"--strict", "fail on a malformed record, and on a stray file in a folder"},
               {"--keep-going", "warn of an input that cannot be read, and read the others"},
               {"--quiet", "show only warnings and errors"},
+              {"--verbose", "on a terminal, show all notes and not only the first two"},
               {"--stats", "show the time, speed and memory of the run"},
               {"--help", "show this"}});
 }
@@ -213,10 +251,16 @@ void describe_all(Page& page, const Installation& installation, Catalog& catalog
   page.paragraph(
       "Generated from the declarations by `perfhost list --markdown`; `perfhost describe NAME` "
       "shows one entry.");
-  page.heading("Pipelines", 2);
-  describe_host_flags(page);
+  PipelineGroups groups;
   for (const std::string& name : installation.pipeline_names()) {
-    describe_pipeline(page, load_pipeline(name, installation), name);
+    Pipeline pipeline = load_pipeline(name, installation);
+    groups[pipeline.group].emplace(name, std::move(pipeline));
+  }
+  describe_index(page, groups, catalog);
+  describe_host_flags(page);
+  for (const auto& [title, pipelines] : groups) {
+    page.heading(title, 2);
+    for (const auto& [name, pipeline] : pipelines) describe_pipeline(page, pipeline, name);
   }
   describe_parts(page, installation);
   page.heading("Column vocabulary", 2);
@@ -233,8 +277,7 @@ void describe_all(Page& page, const Installation& installation, Catalog& catalog
   page.paragraph("A parser fills these where the log marks its steps or names its job's ranks.");
   describe_vocabulary(page, job_terms);
   describe_operations(page);
-  for (const auto& [kind, title] :
-       {std::pair{"parser", "Parsers"}, {"transform", "Transforms"}, {"sink", "Sinks"}}) {
+  for (const auto& [kind, title] : plugin_kinds) {
     page.heading(title, 2);
     for (const Plugin* plugin : catalog.all()) {
       if (plugin->kind() == kind) describe_plugin(page, *plugin);

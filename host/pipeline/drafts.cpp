@@ -115,8 +115,10 @@ class Drafter {
     Draft draft{.stage = {.place = spec.place}, .file = file, .from_file = file};
     draft.is_kept = variables.satisfy(spec.when, problems_);
     WiredStage& stage = draft.stage;
-    for (const auto& [key, setting] : spec.keys) {
-      if (auto value = variables.replace_in(setting, problems_)) stage.options[key] = *value;
+    for (const Settings* keys : {&spec.keys, &spec.overrides}) {
+      for (const auto& [key, setting] : *keys) {
+        if (auto value = variables.replace_in(setting, problems_)) stage.options[key] = *value;
+      }
     }
     Problems unimportant;
     Problems& problems = draft.is_kept ? problems_ : unimportant;

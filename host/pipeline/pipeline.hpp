@@ -24,6 +24,7 @@ struct Parameter {
   Names choices;
   std::map<std::string, Setting> map;
   std::optional<std::int64_t> position;
+  std::string extension_of;  ///< a parameter that names a file, whose extension gives the default
   bool required = false;
   bool greedy = false;
   bool takes_value = false;
@@ -39,8 +40,9 @@ struct Pipeline;
 
 struct StageSpec {
   Place place;
-  Settings keys;  ///< all but `when`
+  Settings keys;  ///< all but the two below
   Settings when;
+  Settings overrides;  ///< each replaces the key of its name, if its parameters are set
   /// Set if `use` is the fixed name of a pipeline; null if that could not be loaded.
   std::optional<std::shared_ptr<const Pipeline>> included;
 
@@ -57,6 +59,7 @@ struct Pipeline {
   Names packs;            ///< of the outermost pipeline: where `FOLDER/*.toml` is looked for
   Names left_out;         ///< likewise: the files of such a pattern that are broken
   std::string description;
+  std::string group = "Pipelines";  ///< the heading under which it is listed
   std::vector<Parameter> parameters;
   std::optional<Setting> inputs;
   std::optional<Setting> plugin_path;

@@ -50,8 +50,10 @@ class PipelineReader {
         includer_(includer ? std::make_shared<const Place>(*includer) : nullptr) {}
 
   void read(const toml::table& root) {
-    check_keys(root, {"description", "params", "inputs", "for_each", "plugin_path", "stage"});
+    check_keys(root,
+               {"description", "group", "params", "inputs", "for_each", "plugin_path", "stage"});
     pipeline_.description = text(root, "description");
+    if (root.contains("group")) pipeline_.group = text(root, "group");
     pipeline_.inputs = setting(root, "inputs");
     pipeline_.plugin_path = setting(root, "plugin_path");
     if (root.contains("for_each")) {
@@ -94,10 +96,10 @@ class PipelineReader {
     return value;
   }
 
-  Settings settings(const toml::table& keys, std::string_view except = {}) {
+  Settings settings(const toml::table& keys, const Names& except = {}) {
     Settings all;
     for (const auto& [key, node] : keys) {
-      if (!except.empty() && key == except) continue;
+      if (is_among(key, except)) continue;
       if (auto value = setting(keys, key)) all.emplace(key, std::move(*value));
     }
     return all;
@@ -147,10 +149,11 @@ class PipelineReader {
 
   void read_parameter(const std::string& name, const toml::table& keys) {
     check_keys(keys, {"type", "default", "help", "choices", "required", "position", "map", "flags",
-                      "greedy", "takes_value", "hidden"});
+                      "greedy", "takes_value", "hidden", "extension_of"});
     Parameter parameter{name, place_of(keys)};
     parameter.default_value = setting(keys, "default");
     parameter.help = text(keys, "help");
+    parameter.extension_of = text(keys, "extension_of");
     parameter.position = scalar<std::int64_t>(keys, "position");
     parameter.required = scalar<bool>(keys, "required").value_or(false);
     parameter.greedy = scalar<bool>(keys, "greedy").value_or(false);
@@ -227,7 +230,12 @@ class PipelineReader {
         pipeline_.stages.clear();
         return;
       }
-      StageSpec stage{place_of(node), settings(*node.as_table(), "when")};
+      // A plugin may have an option of that name, but no option is a table.
+      const toml::table* const overrides = (*node.as_table())["override"].as_table();
+      StageSpec stage{place_of(node),
+                      settings(*node.as_table(),
+                               overrides != nullptr ? Names{"when", "override"} : Names{"when"})};
+      if (overrides != nullptr) stage.overrides = settings(*overrides);
       if (const toml::table* when = table(*node.as_table(), "when")) stage.when = settings(*when);
       pipeline_.stages.push_back(std::move(stage));
     }

@@ -19,8 +19,8 @@ inline auto result_rank(const WiredStage& stage) {
 /// Nothing if it would write all of them.
 inline std::optional<WiredStage> selection_of(const WiredStage& sink, Catalog& catalog) {
   // For other sinks, `columns` may mean something else.
-  const bool writes_table =
-      is_among(sink.use, {"csv_sink", "json_sink", "sqlite_sink", "table_sink"});
+  const bool writes_table = is_among(sink.use, {"csv_sink", "json_sink", "sqlite_sink",
+                                                "table_sink", "markdown_sink", "xlsx_sink"});
   const auto columns = sink.options.find("columns");
   if (!writes_table || columns == sink.options.end() || columns->second.items.empty())
     return std::nullopt;

@@ -9,6 +9,8 @@
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/map.hpp>
 
+#include "output/file_types.hpp"
+
 namespace perfhost::host {
 namespace {
 
@@ -49,6 +51,22 @@ void report_unset(const Parameter& parameter, Problems& problems) {
                                is_flag ? parameter.flags.front() : parameter.name, help));
 }
 
+/// Gives a parameter that the user left unset the format that the name of its file asks for.
+void follow_extension(const Parameter& parameter, Settings& arguments) {
+  const auto file = arguments.find(parameter.extension_of);
+  if (file == arguments.end() || arguments.contains(parameter.name)) return;
+  const std::string path = join(file->second.texts());
+  const auto format = format_named_by(path);
+  if (!format) return;
+  if (!parameter.choices.empty() && !is_among(*format, parameter.choices)) {
+    throw Failure(fmt::format("cannot write {}: this pipeline has no format {}; name a file of one "
+                              "that it has ({}), or give --{}",
+                              in_quotes(path), *format, join(parameter.choices), parameter.name),
+                  exit_usage);
+  }
+  arguments[parameter.name] = {{{*format, true}}, false, file->second.place};
+}
+
 bool is_choice(const Parameter& parameter, const Scalar& value) {
   const auto equals = [&](const std::string& choice) {
     return parse_word(choice, parameter.type) == value;
@@ -76,6 +94,7 @@ Variables::Variables(const Pipeline& pipeline, const Arguments& arguments, Probl
     if (parameter == nullptr) settings[name] = {};
     if (parameter != nullptr && !words.empty()) settings[name] = argument_from(*parameter, words);
   }
+  for (const Parameter& parameter : pipeline.parameters) follow_extension(parameter, settings);
   bind_all(pipeline, settings, problems);
   for (const Parameter& parameter : pipeline.parameters) {
     if (is_lacking(parameter)) report_unset(parameter, problems);

@@ -166,7 +166,7 @@ TEST(PublicTraces, WhoseHostRunsAheadHaveWholeSteps) {
   SKIP_WITHOUT_SHARED();
   const Result layers =
       run("layers", shared("data/public/pytorch/mi300_resnet_train.json.gz"), {"--warmup", "0"});
-  EXPECT_THAT(layers.err, HasSubstr("(device): 3 iterations of 436 records"));
+  EXPECT_THAT(layers.err, HasSubstr("device: 3 iterations of 436 records"));
   const Table device = layers.csv().where("scope", "device");
   EXPECT_NEAR(device.sum("time_ms"), 22.75, 0.25);
   EXPECT_NEAR(device.number(0, "wall_ms"), 19, 0.5);

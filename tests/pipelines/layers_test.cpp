@@ -34,7 +34,7 @@ TEST(Layers, ShowsASlowFirstCallAndSaysWhichTimeIsRated) {
   EXPECT_EQ(rows.number(0, "min_ms"), 0.1);
   EXPECT_NEAR(rows.number(0, "median_ms"), 0.1, 1e-3);
   EXPECT_NEAR(rows.number(0, "time_ms"), 0.4, 1e-9);
-  EXPECT_THAT(layers("-", log, {}).out, HasSubstr("by the minimum time"));
+  EXPECT_THAT(layers("-", log, {}).out, HasSubstr("by their min time"));
 }
 
 TEST(Layers, WritesRecordsThatCanBeReadAgain) {

@@ -1,7 +1,11 @@
-// The manual is true: its commands run, its links lead somewhere, and its reference is current.
+// The manual is true: its commands run and print what it shows, its links lead somewhere, and its
+// reference is current. With UPDATE_MANUAL=1, as in `./dev docs`, the pages get today's output.
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
+#include "support/changes.hpp"
 #include "support/markdown.hpp"
 
 namespace perfhost::test::manual_test {
@@ -46,9 +50,28 @@ Words relative_links_in(const Page& page) {
   return links;
 }
 
+/// A script that writes to `file` each line of a `shell-session` block that starts with `$ `, and
+/// below it that command's standard output. An exit status of 3 is an answer, and no failure.
+std::string replaying(std::string_view block, const std::string& file) {
+  std::string script;
+  for (std::string_view line : split(block, '\n')) {
+    if (!consume(line, "$ ")) continue;
+    script +=
+        fmt::format("cat >>{0} <<'END'\n$ {1}\nEND\n{{ {1}\n}} >>{0} || [ $? = 3 ]\n", file, line);
+  }
+  return script;
+}
+
+void update(const std::string& page, const std::string& old_block, const std::string& new_block) {
+  const auto fenced = [](const std::string& block) { return "```shell-session\n" + block + "```"; };
+  const std::string text = read_file(source_path(page));
+  std::ofstream(source_path(page)) << replaced(text, fenced(old_block), fenced(new_block));
+}
+
 class ManualPage : public testing::TestWithParam<std::string> {};
 
-// A page's `sh` blocks are one session, in a folder that looks like the repository's root.
+// A page's `sh` and `shell-session` blocks run in one shell, in a folder that looks like the
+// repository's root. A `console` block is not run.
 TEST_P(ManualPage, HasCommandsThatRunAndLinksThatResolve) {
   const Page page(GetParam());
   const Folder folder;
@@ -56,9 +79,22 @@ TEST_P(ManualPage, HasCommandsThatRunAndLinksThatResolve) {
   fs::create_directory_symlink(build_path(""), folder.path("build"));
   std::string script =
       "unset PERFHOST_PLUGIN_PATH; export CMAKE_BUILD_TYPE=None; set -exo pipefail\n";
-  for (const std::string& block : page.blocks_in("sh")) script += block;
+  std::vector<std::pair<std::string, std::string>> shown;  // a file, and what it should hold
+  for (const auto& [language, text] : page.blocks) {
+    if (language == "sh") script += text;
+    if (language != "shell-session") continue;
+    shown.emplace_back(fmt::format(".shown{}", shown.size()), text);
+    script += replaying(text, folder.path(shown.back().first));
+  }
   const Result result = folder.shell(script);
-  EXPECT_EQ(result.status, 0) << result.err;
+  ASSERT_EQ(result.status, 0) << result.err;
+  for (const auto& [file, text] : shown) {
+    if (std::getenv("UPDATE_MANUAL") != nullptr) {  // NOLINT(concurrency-mt-unsafe)
+      update(GetParam(), text, folder.read(file));
+    } else {
+      EXPECT_EQ(folder.read(file), text) << "run ./dev docs, and read what it changes";
+    }
+  }
 
   for (const std::string& link : relative_links_in(page)) {
     const auto [file, anchor] = cut(link, '#');

@@ -144,7 +144,7 @@ TEST(RooflinePipeline, ObeysTopInEveryFormat) {
   EXPECT_EQ(run({"roofline", "-", "--format", "csv"}, log).csv().size(), 30U);
   EXPECT_EQ(run({"roofline", "-", "--format", "csv", "--top", "0"}, log).csv().size(), 30U);
   EXPECT_EQ(run({"roofline", "-", "--format", "csv", "--top", "3"}, log).csv().size(), 3U);
-  EXPECT_THAT(run({"roofline", "-"}, log).out, HasSubstr("10 more"));
+  EXPECT_THAT(run({"roofline", "-"}, log).out, HasSubstr("15 more"));
   EXPECT_THAT(run({"roofline", "-", "--top", "3"}, log).out, HasSubstr("27 more"));
   EXPECT_THAT(run({"roofline", "-", "--top", "0"}, log).out, Not(HasSubstr("more")));
 }

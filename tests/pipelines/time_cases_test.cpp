@@ -63,9 +63,10 @@ TEST(AKernelWithoutAnOperator, GetsItsTrueCause) {
   EXPECT_THAT(bare, HasSubstr("33% launched outside any operator"));
   EXPECT_THAT(bare, Not(HasSubstr("graph")));
   EXPECT_THAT(run("summary", "graph_in_op.json").err, HasSubstr("100% replayed from graphs"));
-  EXPECT_THAT(run("summary", "earlier_step.json").err,
-              HasSubstr("50% with no launch in the trace"));
-  EXPECT_THAT(run("summary", "wall_steps.json").err, Not(HasSubstr("unattributed")));
+  EXPECT_THAT(GpuTrace().work({"kernel", -1, 5, 7}).run("summary").err,
+              HasSubstr("100% with no launch in the trace"));
+  for (const char* name : {"wall_steps.json", "earlier_step.json"})
+    EXPECT_THAT(run("summary", name).err, Not(HasSubstr("no operator")));
 
   const Table device = device_summary("launched_in_annotation.json", "annotation");
   EXPECT_THAT(device.column("annotation"), ElementsAre("route_tokens", "expert_ffn", ""));

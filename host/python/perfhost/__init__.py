@@ -9,11 +9,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import cast
 
 from . import _library
 from ._errors import NoRecordsError, PerfhostError, PerfhostWarning, UsageError
 from ._request import Inputs, PathLike, Request, Value
-from ._result import Result
+from ._result import Report, Result
 from ._run import Diagnostic
 
 __all__ = [
@@ -21,10 +22,12 @@ __all__ = [
     "NoRecordsError",
     "PerfhostError",
     "PerfhostWarning",
+    "Report",
     "Result",
     "UsageError",
     "__version__",
     "read",
+    "report",
     "run",
 ]
 
@@ -74,7 +77,15 @@ def run(
         strict=strict,
         keep_going=keep_going,
     )
-    return Result(request)
+    return Report(request) if pipeline == "report" and stage is None else Result(request)
+
+
+def report(*inputs: Inputs, **parameters: Value) -> Report:
+    """Gives the page of the pipeline `report`, which a notebook shows inline.
+
+    `run("report", ...)` gives the same, and takes the other arguments of `run` too.
+    """
+    return cast(Report, run("report", *inputs, parameters=parameters))
 
 
 def read(

@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import uuid
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from . import _library
+from . import _library, _notebook
 from ._errors import PerfhostError
 from ._library import Wait
 from ._optional import need
@@ -87,6 +90,20 @@ class Result:
         name = self._request.pipeline or "a pipeline"
         return "\n".join([f"<perfhost.Result of {name}>", *map(str, self.diagnostics)])
 
+    def _repr_html_(self) -> str | None:
+        """The first rows. A pipe can be read only once, so its result is left alone."""
+        if find_spec("pyarrow") is None or self._pipes():
+            return None
+        rows: list[dict[str, object]] = []
+        run, capsule = self._open()
+        with need("pyarrow").RecordBatchReader.from_stream(Opened(capsule)) as reader:
+            for batch in _batches(reader, run):
+                rows += batch.slice(0, _notebook.SHOWN_ROWS + 1).to_pylist()
+                if len(rows) > _notebook.SHOWN_ROWS:
+                    break
+        shown = rows[: _notebook.SHOWN_ROWS]
+        return _notebook.table_html(shown, len(rows) > len(shown), self.diagnostics)
+
     def __reduce__(self) -> NoReturn:
         raise TypeError("a perfhost.Result cannot be pickled or copied; use to_arrow()")
 
@@ -103,11 +120,13 @@ class Result:
         run.wait(Wait.END)
         return Opened(capsule)
 
+    def _pipes(self) -> list[str]:
+        return [path for path in self._request.inputs if path == "-" or Path(path).is_fifo()]
+
     def _run_again(self) -> Run:
         again = "this result was too large to keep, so reading it again runs its pipeline again"
-        for path in self._request.inputs:
-            if path == "-" or Path(path).is_fifo():
-                raise PerfhostError(f"{again}; but {path} is a pipe")
+        for path in self._pipes():
+            raise PerfhostError(f"{again}; but {path} is a pipe")
         if not os.path.samestat(self._directory, os.stat(".")):
             raise PerfhostError(f"{again}; but the working directory has changed")
         self._run = run = Run(self._request, self._partials)
@@ -116,6 +135,27 @@ class Result:
     def _raise_failure(self) -> NoReturn:
         self._run.wait(Wait.NONE)
         raise PerfhostError("another thread is reading this result")
+
+
+class Report(Result):
+    """Shows the page of `report` in a notebook. Its records are the page's kernels.
+
+    The page is made when it is first asked for, by reading the inputs again.
+    """
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(replace(request, stage="kernels"))
+
+    @cached_property
+    def html(self) -> str:
+        return _notebook.run_program(self._request, "--format=html", "--out=-")
+
+    def save(self, path: PathLike) -> None:
+        """Writes the page, or a workbook if the path ends in .xlsx."""
+        _notebook.run_program(self._request, f"--out={os.fspath(path)}")
+
+    def _repr_html_(self) -> str:
+        return _notebook.frame_html(self.html)
 
 
 class Opened:

@@ -97,6 +97,20 @@ std::string layer_label(std::string_view op, std::string_view name, std::string_
   return std::string(trim(fmt::format("{} {}", word, brief_shape(shape))));
 }
 
+CommonEnds common_ends(std::span<const std::string_view> texts) {
+  const auto is_in_word = [](char c) { return is_letter(c) || is_digit(c) || !is_ascii({&c, 1}); };
+  std::string_view start = texts.front();
+  for (const std::string_view text : texts)
+    start = {start.begin(), std::ranges::mismatch(start, text).in1};
+  while (!start.empty() && is_in_word(start.back())) start.remove_suffix(1);
+  std::string_view end = texts.front().substr(start.size());
+  for (const std::string_view text : texts) {
+    while (!text.substr(start.size()).ends_with(end)) end.remove_prefix(1);
+  }
+  while (!end.empty() && is_in_word(end.front())) end.remove_prefix(1);
+  return {start.size(), end.size()};
+}
+
 std::string signed_duration(double ms) { return (ms < 0 ? "-" : "+") + duration(std::fabs(ms)); }
 
 }  // namespace perfhost::present

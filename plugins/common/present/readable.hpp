@@ -2,6 +2,7 @@
 #pragma once
 
 #include <perfhost/schema.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -34,6 +35,19 @@ std::string brief_shape(std::string_view shape);
 
 /// The log's name for a layer, or else its operation, and then its brief shape.
 std::string layer_label(std::string_view op, std::string_view name, std::string_view shape);
+
+/// The whole words with which some texts all start and end.
+struct CommonEnds {
+  std::size_t start = 0;
+  std::size_t end = 0;
+
+  std::string_view between(std::string_view text) const {
+    return text.substr(start, text.size() - start - end);
+  }
+};
+
+/// There must be a text.
+CommonEnds common_ends(std::span<const std::string_view> texts);
 
 /// "+1.20 ms"
 std::string signed_duration(double ms);

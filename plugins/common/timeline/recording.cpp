@@ -186,7 +186,8 @@ void RecordingReader::add(KnownKernel& kernel, const std::optional<Span>& span,
   const bool is_work = span->kind == SpanKind::device || (span->is_flat && kernel.is_on_device);
   if (kernel.track == no_id || kernel.track_name != span->track) {
     kernel.track_name = span->track;
-    kernel.track = draft.tracks.intern({facts.scope, span->track}, [] { return std::string(); });
+    kernel.track = recording.tracks.intern({facts.scope, span->track},
+                                           [&] { return std::string(span->track); });
   }
   const Event event{.interval = span->interval,
                     .own_ms = call.time_ms.value_or(to_ms(span->interval.length_ns())),

@@ -65,6 +65,7 @@ struct Recording {
   std::string library;
 
   Interner<SpanFacts> facts;
+  Interner<std::string> tracks;  ///< their names
   LongList<Event> host;
   /// By their starts: kernels, copies and fills, or on a CPU its calls. Each of those is also among
   /// the host's events, as its own cause.
@@ -127,7 +128,6 @@ class RecordingReader {
   /// A recording whose spans still know each other by their ids.
   struct Draft {
     Recording recording;
-    Interner<std::string> tracks;
     std::vector<std::pair<std::int64_t, Id>> host_by_id;
     LongList<std::optional<std::int64_t>> host_causes, work_causes;
   };

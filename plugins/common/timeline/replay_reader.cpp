@@ -25,7 +25,7 @@ ReplayReader::ReplayReader(const ReplayOptions& options, const Binder& binder,
       reader_(binder, [this](const Recording& recording) { add(recording); }) {
   if (options.iterations.value_or(1) < 1)
     throw OptionError("iterations", "iterations must be 1 or more");
-  if (options.step && options.iterations)
+  if (options.step && options.iterations && !options.optional)
     throw Error("step and iterations each say what a step is; give one of them");
   if (options.step) pattern_.emplace(*options.step);
 }
@@ -37,7 +37,7 @@ void ReplayReader::add(const Recording& recording) {
   try {
     if (steps.empty()) throw Unreplayable("it has no call that starts work");
     const Replay replay(recording, steps, by_minima);
-    if (steps.all().front().name.empty() && !options_.iterations) {
+    if (steps.all().front().name.empty() && !options_.iterations && !options_.optional) {
       stage_.note(
           fmt::format(
               "{} marks no steps{}; --step PATTERN or --iterations N says what they are",
@@ -54,6 +54,7 @@ void ReplayReader::add(const Recording& recording) {
 
 void ReplayReader::finish() {
   reader_.finish();
+  if (options_.optional) return;
   constexpr std::size_t max_listed = 8;
   if (const std::size_t count = refusals_.size(); count > max_listed) {
     refusals_.resize(max_listed);

@@ -15,12 +15,15 @@ struct ReplayOptions {
   std::optional<std::string> step;
   std::optional<std::int64_t> iterations;
   std::string time = "min";
+  bool optional = false;
 
   void declare(auto& option) {
     option("step", step, model::step_help);
     option("iterations", iterations, "runs of the model in the log, in place of its marks");
     option("time", time, "on a CPU, take each call at its fastest among the steps, or as recorded")
         .choices({"min", "mean"});
+    option("optional", optional,
+           "as one part of a report: a log that cannot be replayed gives nothing and no message");
   }
 };
 

@@ -31,7 +31,10 @@ DeviceTime device_time_of(const Timeline& trace, const Events& events) {
     time.total_ns += ns;
     if (call.step == timeline::before_steps) time.before_steps_ns += ns;
     if (call.step == timeline::after_steps) time.after_steps_ns += ns;
-    if (!is_unattributed(call, trace, events)) continue;
+    // Earlier work has a remark of its own.
+    if (!is_unattributed(call, trace, events) ||
+        (call.step == timeline::before_steps && !trace.steps.empty()))
+      continue;
     if (call.launch == no_id) {
       time.without_launch_ns += ns;
     } else {
@@ -52,21 +55,19 @@ void remark_on_unattributed(const DeviceTime& time, const OperatorRecords& recor
     const double pct = 100 * ns / time.total_ns;
     if (pct >= 0.5) causes.push_back(fmt::format("{:.0f}% {}", pct, cause));
   }
-  records.note(fmt::format("{:.0f}% of the device time has the op 'unattributed' ({}); its "
-                           "category comes from the kernels' names{}",
-                           100 * all_ns / time.total_ns, join(causes),
-                           time.replayed_ns > notable_share * time.total_ns
-                               ? ", and --companion CAPTURE gives a graph its operators"
-                               : ""),
-               "unattributed");
+  records.note(
+      fmt::format("{:.0f}% of the device time has no operator ({}){}", 100 * all_ns / time.total_ns,
+                  join(causes),
+                  time.replayed_ns > notable_share * time.total_ns ? "; see --companion" : ""),
+      "unattributed");
 }
 
 void remark_on_steps(const Timeline& trace, const Events& events, const DeviceTime& device,
                      const OperatorRecords& records) {
   const auto note = [&](double ns, double total_ns, std::string_view what, std::string_view when) {
     if (ns <= notable_share * total_ns) return;
-    records.note(fmt::format("{:.0f}% of the {} {}, so figures per step leave it out",
-                             100 * ns / total_ns, what, when));
+    records.note(
+        fmt::format("{:.0f}% of the {} {}; steps leave it out", 100 * ns / total_ns, what, when));
   };
   if (!trace.devices.empty()) {
     note(device.before_steps_ns, device.total_ns, "device time",

@@ -2,7 +2,8 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
           DOC "Chart.js 3, as in Debian's libjs-chart.js")
 
 # Each module comes after those that it imports.
-set(modules dom format report overview findings bars roofline timeline table trend main)
+set(modules dom format address report picture overview steps headline findings bars whatif modules
+            roofline timeline spans table trend main)
 list(TRANSFORM modules REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/page/\\0.js)
 set(page ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 add_custom_command(

@@ -17,19 +17,31 @@ struct Kind {
 };
 
 /// They tell which rows of different sections are the same kernel.
-constexpr std::string_view identity = "scope? op? name? shape? impl? direction? dtype?";
+constexpr std::string_view identity = "scope? op? name? shape? impl? direction? dtype? kernel_id?";
+
+constexpr std::string_view of_inputs =
+    "source? library? library_version? engine? device_name? isa? threads? iterations? calls? "
+    "total_ms? wall_ms? coverage_pct?";
 
 constexpr Kind kinds[]{
     {"table", "total_ms? delta_ms?"},
+    {"kernels", "total_ms?"},
     {"bars", "share_pct? verdict?"},
     {"findings",
-     "rule ms_at_stake evidence advice share_pct? source? line? positions? shapes? step_gain_ms?"},
+     "rule ms_at_stake evidence advice share_pct? source? line? positions? shapes? step_gain_ms? "
+     "rank? kernel_ids?"},
     {"roofline",
-     "intensity gflops peak_gflops peak_gbps efficiency_pct? bound? total_ms? time_ms? calls?"},
+     "intensity gflops peak_gflops peak_gbps efficiency_pct? bound? total_ms? time_ms? min_ms? "
+     "calls?"},
     {"timeline", "time_ms start_ms? calls? source? iteration? iterations? position?"},
-    {"overview",
-     "source? library? library_version? engine? device_name? isa? threads? iterations? calls? "
-     "total_ms? wall_ms? coverage_pct?"},
+    {"overview", of_inputs},
+    {"headline", of_inputs},
+    {"steps",
+     "step step_ms compute_ms exposed_comm_ms exposed_copy_ms idle_ms phase? rank? source? "
+     "answer?"},
+    {"spans", "part lane depth start_ms time_ms step? left_out? rank? source?"},
+    {"modules", "total_ms module_path?"},
+    {"whatif", "scenario step_ms predicted_ms gain_pct predicted_low_ms? rank? source?"},
     {"verdict",
      "op before_ms after_ms delta_ms ratio verdict remark? before_step_ms? after_step_ms? "
      "step_change_pct? moved? before_source? after_source?"},
@@ -56,7 +68,7 @@ std::size_t input_named(std::string_view id, const Binder& binder) {
 }
 
 void choose(Plan& plan, std::vector<std::string> names, const Binder& binder, const char* option) {
-  if (!names.empty() || plan.kind == "table") {
+  if (!names.empty() || plan.is_table()) {
     plan.columns = present::choose_columns(binder, names, plan.input, option);
     plan.named = plan.columns.size();
     names.clear();
@@ -80,10 +92,11 @@ Plan plan_section(std::string_view text, const std::vector<std::string>& columns
   std::vector<std::string> names;
   for (const std::string_view name : split(arguments, ',')) names.emplace_back(trim(name));
 
-  Plan plan{std::string(trim(heading)), std::string(kind_named(trim(kind)).name),
+  Plan plan{std::string(trim(heading)), std::string(kind_named(cut(trim(kind), '?').before).name),
             input_named(names.front(), binder)};
   names.erase(names.begin());
-  if (names.empty() && plan.kind == "table") names = columns;
+  plan.is_optional = trim(kind).ends_with('?');
+  if (names.empty() && plan.is_table()) names = columns;
   choose(plan, names, binder, "sections");
   if (plan.kind == "bars" && (plan.named == 0 || !is_number(plan.columns.front().field.type))) {
     refuse(fmt::format("{} needs a column of numbers first, as in bars(input, total_ms, op)",

@@ -19,6 +19,9 @@ struct Plan {
   std::size_t named = 0;
   /// Whether compare's totals are shown by a verdict, and so are not rows of this section.
   bool without_totals = false;
+  bool is_optional = false;  ///< it is left out where it has no row
+
+  bool is_table() const { return kind == "table" || kind == "kernels"; }
 };
 
 /// Without `sections`, each input is a table. `columns` are those of a table that names none.

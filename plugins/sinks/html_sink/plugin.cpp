@@ -1,3 +1,4 @@
+#include <deque>
 #include <perfhost/sink.hpp>
 
 #include "common/present/json.hpp"
@@ -12,15 +13,22 @@ class HtmlSink {
  public:
   static constexpr About about{"html_sink", "Writes a report as one self-contained page", R"md(
 Takes its inputs apart. Each item of `sections` is `Heading = kind(input, column, ...)`, where
-`input` is an id in `from`. Without `sections`, each input is a table.
+`input` is an id in `from`. Without `sections`, each input is a table. A section whose kind ends in `?` is
+left out where it has no row.
 
 | Kind | Shows | Columns |
 |---|---|---|
 | `table` | rows to sort and filter | those to show; by default the option `columns`, else all |
+| `kernels` | the same, heaviest first and with times per iteration | likewise |
 | `bars` | a bar for each row | the value, then those that label it |
 | `roofline` | a point for each row, under its ceiling | read from `roofline` |
 | `timeline` | the first iteration of each scope | read from records, best after `steady_state` |
 | `findings` | what to fix | read from `advisor` |
+| `headline` | the time of a step, and what it is made of | read from an `aggregate` by `source`, and from the section `steps` |
+| `steps` | a stacked bar for each step; for several ranks, a heat map | read from `steps` |
+| `spans` | one step, to zoom into | read from `step_timeline` |
+| `modules` | time by module, as a tree | read from an `aggregate` by `module_path` |
+| `whatif` | what each change would gain | read from `whatif` |
 | `overview` | what was read, assumed and skipped | read from an `aggregate` by `source` |
 | `verdict` | the totals of a comparison | read from `compare` |
 | `trend` | a history of runs, with its change points | read from `trend` |
@@ -84,7 +92,7 @@ says what share they cover.)md"};
   Stage& stage_;
   Output& out_;
   std::string title_;
-  std::vector<Section> sections_;
+  std::deque<Section> sections_;
 };
 
 }  // namespace

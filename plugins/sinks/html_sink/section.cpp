@@ -10,6 +10,8 @@ namespace {
 
 using present::append_json_key;
 
+constexpr std::size_t dense_factor = 6;
+
 void append_member(std::string& out, std::string_view name, const Value& value) {
   append_json_key(out, name);
   present::append_json(out, value);
@@ -32,8 +34,9 @@ std::string_view text_at(const Batch& batch, std::size_t column, std::size_t row
 
 Section::Section(Plan plan, std::size_t limit)
     : plan_(std::move(plan)),
-      limit_(limit),
-      max_bytes_(std::max<std::size_t>(limit, 2000) * (plan_.kind == "table" ? 500 : 250)),
+      is_dense_(plan_.kind == "steps" || plan_.kind == "spans"),
+      limit_(is_dense_ ? dense_factor * limit : limit),
+      max_bytes_(std::max<std::size_t>(limit, 2000) * (plan_.is_table() || is_dense_ ? 500 : 250)),
       is_timeline_(plan_.kind == "timeline"),
       scope_(column("scope")),
       op_(column("op")),
@@ -58,7 +61,11 @@ void Section::consume(const Batch& batch) {
     const double weight = std::isfinite(size) ? size : 0;
     ++scope.records;
     scope.weight += weight;
-    offer(batch, row, weight);
+    // Of a long job, each rank keeps its first steps.
+    const bool is_step = plan_.kind == "steps";
+    offer(batch, row,
+          is_step ? -static_cast<double>(steps_seen_[std::string(text_at(batch, source_, row))]++)
+                  : weight);
   }
 }
 
@@ -73,6 +80,15 @@ void Section::append_json(std::string& out) {
   append_member(out, "heading", plan_.heading);
   append_member(out, "kind", plan_.kind);
   append_member(out, "weight", weight_.field.name);
+  append_member(out, "isOptional", Value(plan_.is_optional));
+  if (is_dense_) {
+    out += ",\"texts\":[";
+    for (Id text = 0; text < texts_.size(); ++text) {
+      begin_element(out, "");
+      present::append_json_text(out, texts_.key_of(text));
+    }
+    out += ']';
+  }
   append_columns(out);
   out += ",\"scopes\":[";
   for (const auto& [name, scope] : scopes_) {
@@ -132,6 +148,14 @@ bool Section::belongs(const Batch& batch, std::size_t row) const {
   return is_total ? !plan_.without_totals : plan_.kind != "verdict";
 }
 
+Value Section::condensed(const Value& value) {
+  constexpr std::size_t max_text_bytes = 1000;
+  if (value.is_null()) return value;
+  if (value.type() == Type::text)
+    return Value(std::int64_t{texts_.intern(to_utf8(value.text().substr(0, max_text_bytes)))});
+  return value.type() == Type::real ? Value(std::round(value.real() * 1e4) / 1e4) : value;
+}
+
 void Section::offer(const Batch& batch, std::size_t row, double weight) {
   Row offered{weight, offered_++};
   if (rows_.size() == limit_) {
@@ -142,7 +166,8 @@ void Section::offer(const Batch& batch, std::size_t row, double weight) {
   offered.json = "[";
   for (const auto& chosen : plan_.columns) {
     begin_element(offered.json, "");
-    present::append_json(offered.json, batch[chosen.index].value(row));
+    const Value value = batch[chosen.index].value(row);
+    present::append_json(offered.json, is_dense_ ? condensed(value) : value);
   }
   offered.json += ']';
   rows_.push_back(std::move(offered));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/interner.hpp"
 #include "plan.hpp"
 
 namespace perfhost::html {
@@ -45,10 +46,13 @@ class Section {
   bool has_news(const Batch& batch) const;
   bool is_in_first_iteration(const Batch& batch, std::size_t row, Scope& scope) const;
   bool belongs(const Batch& batch, std::size_t row) const;
+  Value condensed(const Value& value);
   void offer(const Batch& batch, std::size_t row, double weight);
   void append_columns(std::string& out) const;
 
   Plan plan_;
+  /// It has many small rows. Their texts are numbers into `texts_`, and their times are rounded.
+  bool is_dense_;
   std::size_t limit_;
   std::size_t max_bytes_;
   bool is_timeline_;
@@ -57,6 +61,8 @@ class Section {
   std::map<std::string, Scope, std::less<>> scopes_;
   std::vector<Row> rows_;  // a heap, with the row that would go next on top
   std::size_t offered_ = 0;
+  Dictionary texts_;
+  std::map<std::string, std::int64_t> steps_seen_;  // by source
 };
 
 }  // namespace perfhost::html

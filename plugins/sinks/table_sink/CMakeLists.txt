@@ -1,3 +1,2 @@
-perfhost_add_plugin(table_sink
-  SOURCES display.cpp fit.cpp markdown.cpp plugin.cpp print.cpp totals.cpp
-  LINK common::present common::base)
+perfhost_add_plugin(table_sink SOURCES cut.cpp display.cpp fit.cpp plugin.cpp print.cpp
+                    LINK common::sheet)

@@ -7,7 +7,7 @@
 #include "common/base/text.hpp"
 #include "common/present/readable.hpp"
 #include "display.hpp"
-#include "sheet.hpp"
+#include "layout.hpp"
 
 namespace perfhost::table {
 namespace {
@@ -51,13 +51,15 @@ class Fitter {
     });
   }
 
-  /// Cuts text columns as little as is needed, but not below `narrowest`.
+  /// Cuts text columns as little as is needed, but not below `narrowest`. Those that the user
+  /// asked for lose least.
   bool fits(std::size_t narrowest, std::size_t bar_width) {
     sheet_.bar_width = bar_width;
     for (std::size_t cap = std::max(narrowest, width_);; --cap) {
       for (std::size_t i = 0; i < natural_.size(); ++i) {
         SheetColumn& column = sheet_.columns[i];
-        column.width = column.is_number ? natural_[i] : std::min(natural_[i], cap);
+        const std::size_t own_cap = column.is_kept ? 2 * cap - narrowest : cap;
+        column.width = column.is_number ? natural_[i] : std::min(natural_[i], own_cap);
       }
       make_room_for_labels();
       if (grid_width(sheet_) <= width_) return true;
@@ -109,11 +111,12 @@ class Fitter {
 
   bool drop_a_column() {
     if (columns_in_grid() <= 1) return false;
+    const auto worth = [](const SheetColumn& column) {
+      return std::pair(column.is_kept, !column.is_detail);
+    };
     SheetColumn* last = nullptr;
     for (SheetColumn& column : sheet_.columns) {
-      if (is_in_grid(column) && (last == nullptr || column.is_detail || !last->is_detail)) {
-        last = &column;
-      }
+      if (is_in_grid(column) && (last == nullptr || worth(column) <= worth(*last))) last = &column;
     }
     last->is_shown = false;
     dropped_ = printable(last->name) + (dropped_.empty() ? "" : ", ") + dropped_;
@@ -142,16 +145,6 @@ std::size_t grid_width(const Sheet& sheet) {
     if (column.has_bar && sheet.bar_width > 0) total += 1 + sheet.bar_width;
   }
   return total - std::min(total, column_gap);
-}
-
-void hide_empty(Sheet& sheet) {
-  if (sheet.blocks.empty()) return;
-  for (SheetColumn& column : sheet.columns) column.is_shown = false;
-  for_each_row(sheet, [&](const SheetRow& row) {
-    for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      if (!row.cells[i].empty()) sheet.columns[i].is_shown = true;
-    }
-  });
 }
 
 void fit(Sheet& sheet, std::size_t width) { Fitter(sheet, width).fit(); }

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "display.hpp"
-#include "sheet.hpp"
+#include "layout.hpp"
 
 namespace perfhost::table {
 namespace {
@@ -23,11 +23,16 @@ class Printer {
 
   void print() {
     for (const std::string& text : sheet_.lead) paragraph(text, has_printed_ ? plain : bold);
+    if (has_printed_ && !sheet_.title.empty()) out_ << '\n';
     paragraph(sheet_.title, bold);
     paragraph(sheet_.caption, faint);
     paragraph(sheet_.footnote, faint);
-    if (sheet_.blocks.empty()) line(headings(), bold);
+    if (sheet_.blocks.empty() && !sheet_.columns.empty()) line(headings(), bold);
     for (const Block& block : sheet_.blocks) print(block);
+    for (const std::string& text : sheet_.footer) {
+      const bool is_laid_out = text.empty() || text.starts_with(' ');
+      is_laid_out ? line(text, plain) : paragraph(text, plain);
+    }
   }
 
  private:
@@ -47,6 +52,7 @@ class Printer {
       line(grid_line(row), row.role == SheetRow::Role::total ? bold : plain);
       if (print_prose(row) && &row != &block.rows.back()) out_ << '\n';
     }
+    paragraph(block.remark, faint);
   }
 
   std::string headings() const {
@@ -69,7 +75,7 @@ class Printer {
       const SheetColumn& column = sheet_.columns[i];
       if (!is_in_grid(column)) continue;
       const std::size_t end = start + column.width + std::exchange(spare, 0);
-      const std::string cell = shortened(row.cells[i], column);
+      const std::string& cell = row.cells[i];
       put(column.is_number ? end - display_width(cell) : start, cell, plain);
       start = end + column_gap;
       if (!column.has_bar || sheet_.bar_width == 0) continue;
@@ -77,15 +83,6 @@ class Printer {
       start += 1 + sheet_.bar_width;
     }
     return text;
-  }
-
-  /// A shape says most at its start. Names differ at both ends, so they lose their middle.
-  std::string shortened(const std::string& cell, const SheetColumn& column) const {
-    if (display_width(cell) <= column.width) return cell;
-    const std::string_view dots = style_.unicode ? "…" : "..";
-    const std::size_t room = column.width - display_width(dots);
-    const std::size_t tail = column.name == "shape" ? 0 : room / 2;
-    return std::string(start_of(cell, room - tail)).append(dots).append(end_of(cell, tail));
   }
 
   std::string bar(double fraction) const {

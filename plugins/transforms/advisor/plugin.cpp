@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <perfhost/transform.hpp>
+#include <set>
 #include <unordered_map>
 
 #include "common/base/text.hpp"
@@ -82,7 +83,8 @@ lacks its columns stays silent.)"};
     for (const auto& [layer, work] : shared_work_) work.complete(details_[layer]);
     std::vector<Workload> runs = runs_of(profiler_, details_);
     for (Workload& workload : runs) {
-      report_.add_part(workload.first().source, workload.first().scope, workload.first().rank);
+      report_.add_part(workload.first().source, workload.first().scope, workload.first().rank,
+                       true);
       if (workload.ms <= 0) continue;
       for (Step& step : workload.steps) step.rejection = rejections_.reason_for(*step.layer);
       advise(workload);
@@ -98,6 +100,7 @@ lacks its columns stays silent.)"};
  private:
   static constexpr std::string_view span_event = "span";
   static constexpr std::size_t max_listed = 200;
+  static constexpr std::size_t max_kernel_ids = 2000;
 
   static std::size_t count_spans(const Column& events) {
     std::size_t count = 0;
@@ -191,11 +194,10 @@ lacks its columns stays silent.)"};
         parts.push_back(fmt::format("{} of {}", present::in_ms(ms), category));
     }
     if (parts.empty()) return;
-    stage_.note(
-        fmt::format("{}: no finding is about its {}; `perfhost run steps` shows what a step loses",
-                    part_name(workload.first().source, workload.first().scope),
-                    join(parts, " and ")),
-        "waiting");
+    stage_.note(fmt::format("{}: no finding is about its {}; see `perfhost run steps`",
+                            part_name(workload.first().source, workload.first().scope),
+                            join(parts, " and ")),
+                "waiting");
   }
 
   void advise(Workload& workload) {
@@ -263,8 +265,12 @@ lacks its columns stays silent.)"};
     }
     std::vector<std::string> positions;
     std::vector<std::string> shapes;
+    std::set<std::int64_t> kernels;
     for (const Claim& one : finding.claims) {
       const profile::Layer& layer = *one.step->layer;
+      for (const std::int64_t id : one.step->kernel_ids) {
+        if (kernels.size() < max_kernel_ids) kernels.insert(id);
+      }
       if (positions.size() < max_listed) positions.push_back(to_string(Value(layer.position)));
       if (shapes.size() < max_listed &&
           std::count(shapes.begin(), shapes.end(), layer.shape) == 0) {
@@ -272,6 +278,7 @@ lacks its columns stays silent.)"};
       }
     }
     out.positions = join_nonempty(positions, " ");
+    out.kernel_ids = fmt::format("{}", fmt::join(kernels, " "));
     out.shapes = join_nonempty(shapes, " ");
     return out;
   }

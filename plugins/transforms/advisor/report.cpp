@@ -37,9 +37,11 @@ Entry merged(const std::vector<Entry>& alike, std::size_t job_size, bool has_str
 }  // namespace
 
 void Report::add_part(const std::string& source, std::string_view scope,
-                      std::optional<std::int64_t> rank) {
-  processes_.try_emplace({source, std::string(split_scope(scope).process)},
-                         Process{processes_.size(), rank});
+                      std::optional<std::int64_t> rank, bool has_layers) {
+  processes_
+      .try_emplace({source, std::string(split_scope(scope).process)},
+                   Process{processes_.size(), rank})
+      .first->second.has_layers |= has_layers;
 }
 
 bool Report::is_of_job() const {
@@ -63,8 +65,13 @@ void Report::merge_ranks() {
                                  [] { return std::vector<Entry>(); });
     by_rule[id].push_back(std::move(entry));
   }
-  for (const std::vector<Entry>& alike : by_rule)
-    entries_.push_back(merged(alike, processes_.size(), has_straggler));
+  // The layers of a large job are examined on some of its ranks alone.
+  const auto examined = static_cast<std::size_t>(
+      std::ranges::count_if(processes_, [](const auto& each) { return each.second.has_layers; }));
+  for (const std::vector<Entry>& alike : by_rule) {
+    const bool is_of_steps = alike.front().kind == Entry::Kind::step;
+    entries_.push_back(merged(alike, is_of_steps ? processes_.size() : examined, has_straggler));
+  }
 }
 
 std::vector<Entry> Report::in_order() && {

@@ -19,7 +19,7 @@ struct Entry {
   std::optional<double> ms_at_stake, share_pct, step_gain_ms;
   std::string evidence, advice, source, scope;
   std::optional<std::int64_t> rank, line;
-  std::string positions, shapes;
+  std::string positions, shapes, kernel_ids;
 
   void declare(auto& column) {
     column("rule", rule, "the rule that found it");
@@ -38,14 +38,15 @@ struct Entry {
     column("step_gain_ms", step_gain_ms,
            "the most that the fix would take off a step, by its replay; gains do not add up");
     column("rank", rank);
+    column("kernel_ids", kernel_ids, "of the kernels concerned, if the input has `kernel_id`");
   }
 };
 
 class Report {
  public:
   /// For each part of the inputs, whether it has findings or not.
-  void add_part(const std::string& source, std::string_view scope,
-                std::optional<std::int64_t> rank);
+  void add_part(const std::string& source, std::string_view scope, std::optional<std::int64_t> rank,
+                bool has_layers = false);
   /// Whether the parts are two or more ranks, each once.
   bool is_of_job() const;
 
@@ -60,6 +61,7 @@ class Report {
   struct Process {
     std::size_t place;
     std::optional<std::int64_t> rank;
+    bool has_layers = false;
   };
 
   void merge_ranks();

@@ -12,6 +12,7 @@ using profile::Layer;
 void add_to_step(Step& step, const Layer& layer, const Details& details) {
   const double calls = layer.calls_per_iteration();
   step.variants += layer.position ? std::max<std::size_t>(layer.shared_by, 1) : 1;
+  if (details.kernel_id) step.kernel_ids.push_back(*details.kernel_id);
   step.calls += calls;
   step.ms += layer.best_ms * calls;
   step.mean_ms += layer.per_iteration(layer.total_ms);

@@ -18,6 +18,7 @@ struct Details {
   std::string operation, mds, attrs, aux, message, location, device_isa, bound, widened_dtype;
   std::optional<double> flops, bytes, ideal_ms;
   std::optional<double> coverage_pct, wall_ms, step_ms, explained_ms, tile_eff_pct, wave_eff_pct;
+  std::optional<std::int64_t> kernel_id;
   profile::Advice advice;           ///< of the fastest call, so it is read apart
   std::optional<double> best_pace;  ///< of a shared layer, as in Step
 
@@ -40,6 +41,7 @@ struct Details {
     column("explained_ms", explained_ms);
     column("tile_eff_pct", tile_eff_pct);
     column("wave_eff_pct", wave_eff_pct);
+    column("kernel_id", kernel_id, "");
   }
 };
 
@@ -82,6 +84,7 @@ struct Step {
   std::optional<double> best_pace;  ///< ms per flop, or else per byte
   std::string rejection;  ///< why the library passed over a better implementation, if it said
   bool is_claimed = false;
+  std::vector<std::int64_t> kernel_ids = {};  ///< of its variants
 
   /// On the host of a device, a copy's time is that of launching it.
   bool is_reorder() const {

@@ -1,4 +1,4 @@
 perfhost_add_plugin(aggregate
-  SOURCES choices.cpp groups.cpp members.cpp outputs.cpp per_iteration.cpp plugin.cpp spread.cpp
+  SOURCES choices.cpp groups.cpp heaviest.cpp members.cpp outputs.cpp per_iteration.cpp plugin.cpp spread.cpp
           sums.cpp times.cpp windows.cpp
   LINK common::expression)

@@ -53,6 +53,11 @@ AccumulatorPtr mean_per_call(const Times& times);
 /// Weighted by the time of the calls.
 AccumulatorPtr mean_over_time(const Times& times);
 
+// ---- heaviest.cpp
+
+/// Of texts that have equal times, the first.
+AccumulatorPtr heaviest_text(const Times& times);
+
 // ---- spread.cpp: both weighted by calls.
 
 AccumulatorPtr standard_deviation();

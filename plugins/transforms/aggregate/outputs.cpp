@@ -218,7 +218,8 @@ class Planner {
 
   OutputColumn of_function(const Source& source, const Invocation& call) {
     if (to_lower(call.name) == "per_iteration") return per_iteration(source, call);
-    std::string names = " per_iteration";
+    if (to_lower(call.name) == "heaviest") return heaviest(source, call);
+    std::string names = " per_iteration heaviest";
     for (const Statistic& statistic : statistics) {
       if (statistic.name == to_lower(call.name)) return of_statistic(statistic, source, call);
       names.append(" ").append(statistic.name);
@@ -239,6 +240,16 @@ class Planner {
     Measure& measure =
         groups_.add_measure({fmt::format("{} per_iteration", defined_++), std::move(accumulator)});
     return {{{}, Type::real, Fold::sum}, finish, {&measure}};
+  }
+
+  OutputColumn heaviest(const Source& source, const Invocation& call) {
+    check_arguments(source, call, 1);
+    const Expression argument(source, call.arguments[0], binder_);
+    if (argument.type().value_or(Type::text) != Type::text)
+      source.fail(call.arguments[0], "'heaviest' needs text; text(x) converts other values");
+    return measured({{}, Type::text, Fold::same},
+                    {fmt::format("{} {}", defined_++, source.text), heaviest_text(groups_.times()),
+                     no_column, argument});
   }
 
   OutputColumn of_statistic(const Statistic& statistic, const Source& source,

@@ -28,6 +28,7 @@ Each entry of `columns` is `name = function(expression)`, and replaces a column 
 - `count()` counts records, and `count(x)` those where x is not null.
 - `min(x)`, `max(x)`, `first(x)` and `last(x)` choose among the values that are not null.
 - `same(x)` is x if that is the same throughout, else null.
+- `heaviest(x)` is the text that has most of the group's time.
 - `mean(x)` and `stddev(x)` are weighted by `calls`. The deviation is that of a sample.
 - `median(x)` and `percentile(x, 99)` are weighted by `calls`, and interpolate between the two
   nearest ranks. The value at each rank is known to within 0.8%.

@@ -25,7 +25,14 @@ bandwidths are lower bounds.
 `algbw_gbps` is the whole buffer over the time. `busbw_gbps` is that times 2(n-1)/n for an all-reduce
 of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-all, as in nccl-tests.)"};
 
-  using Options = PhaseOption;
+  struct Options : PhaseOption {
+    bool optional = false;
+    void declare(auto& option) {
+      option("optional", optional,
+             "as one part of a report: a log without communication gives nothing");
+      PhaseOption::declare(option);
+    }
+  };
 
   struct Out {
     Kind kind;
@@ -59,7 +66,8 @@ of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-a
   };
 
   Collectives(const Options& options, Binder& binder)
-      : stage_(binder.stage()),
+      : is_optional_(options.optional),
+        stage_(binder.stage()),
         reader_(binder, [this](const timeline::Recording& recording) { add(recording); }),
         phase_(Phase::bind<Out>(options, binder)) {}
 
@@ -75,6 +83,7 @@ of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-a
       stage_.note(
           "the logs name no process group; as all ranks meet, the group is taken to be the whole "
           "job");
+    if (tally_.empty() && is_optional_) return;
     if (tally_.empty()) {
       throw Error(fmt::format(
           "{} no communication; record a rank of a distributed job, with its kernels",
@@ -138,7 +147,12 @@ of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-a
 
   std::vector<timeline::Meeting> meetings() {
     if (job_.ranks().size() == 1) return {};
-    job_.number_ranks(stage_);
+    try {
+      job_.number_ranks(stage_);
+    } catch (const Error&) {
+      if (is_optional_) return {};  // the logs are not the ranks of one job
+      throw;
+    }
     try {
       return match_collectives(job_);
     } catch (const timeline::Mismatch& mismatch) {
@@ -203,6 +217,7 @@ of n ranks, and times (n-1)/n for an all-gather, a reduce-scatter or an all-to-a
         "\n");
   }
 
+  bool is_optional_;
   Stage& stage_;
   timeline::RecordingReader reader_;
   Phase phase_;

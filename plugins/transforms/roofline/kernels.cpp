@@ -80,7 +80,8 @@ class KernelRater {
       return std::nullopt;
     if (work.op == model::op::transfer) return rate_transfer(work);
     if (!work.flops && !work.bytes) {
-      if (!work.shape && is_rating_wanted() && !std::exchange(met_shapeless_, true))
+      if (!work.shape && options_.explain && is_rating_wanted() &&
+          !std::exchange(met_shapeless_, true))
         reporter_.note("where the log gives no shapes, kernels are timed but cannot be rated");
       return std::nullopt;
     }

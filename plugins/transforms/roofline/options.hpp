@@ -11,6 +11,7 @@ struct Options {
   std::optional<double> cores, frequency_ghz, bandwidth_gbps, link_gbps;
   std::string roof = "peak";
   std::string time = "mean";
+  bool explain = true;
   std::optional<OutputPath> save_device;
 
   void declare(auto& option) {
@@ -29,6 +30,7 @@ struct Options {
     option("time", time, "rate time_ms, or min_ms where an aggregate gives it")
         .choices({"mean", "min"});
     option("save_device", save_device, "device file to write the measurement of this-machine to");
+    option("explain", explain, "note that kernels without a shape are not rated");
   }
 };
 

@@ -269,7 +269,9 @@ class RoofSettler {
       origins.push_back(fmt::format("{} from {}", join(figures, ", "), origin));
     };
     add(from_log_, "the log");
-    add(from_device_, machines_.names_this_machine() ? "measuring this machine" : roof.name);
+    // All of a named GPU's figures are those of its data sheet; a run may use any part of a CPU.
+    if (is_cpu_)
+      add(from_device_, machines_.names_this_machine() ? "measuring this machine" : roof.name);
     if (!from_probe_.empty()) {
       const std::string& cache = machines_.probed()->cache;
       add(from_probe_,

@@ -59,16 +59,22 @@ which shows the first few and adds up the others, and is much quicker than order
     std::optional<std::int64_t> limit;
     std::vector<std::string> within;
     bool keep_rest = false;
+    bool keep_order = false;
     void declare(auto& option) {
       option("by", by, "columns to order by; a leading - descends");
       option("limit", limit, "records to keep");
       option("within", within, "columns whose groups are ordered and limited apart");
       option("keep_rest", keep_rest, "give the records past the limit too, unordered");
+      option("keep_order", keep_order,
+             "give the records within the limit in the order in which they came");
     }
   };
 
   Sort(const Options& options, Binder& binder)
-      : stage_(binder.stage()), schema_(binder.pass_through()), keeps_rest_(options.keep_rest) {
+      : stage_(binder.stage()),
+        schema_(binder.pass_through()),
+        keeps_rest_(options.keep_rest),
+        keeps_order_(options.keep_order) {
     if (options.by.empty() && options.within.empty() && !options.limit) {
       throw Error("give `by`, the columns to order by, or `limit`");
     }
@@ -101,7 +107,7 @@ which shows the first few and adds up the others, and is much quicker than order
       const bool is_full = entry.part < bars_.size() && bars_[entry.part];
       if (!is_full || comes_before(entry, *bars_[entry.part])) entries_.push_back(entry);
     }
-    if (keeps_rest_) {
+    if (keeps_rest_ || keeps_order_) {
       if (entries_.size() / 2 > std::max(limit_, kept_at_last_bars_)) set_bars();
       return;
     }
@@ -115,6 +121,7 @@ which shows the first few and adds up the others, and is much quicker than order
 
   void finish() {
     order_and_limit();
+    if (keeps_order_) std::ranges::sort(entries_, {}, &Entry::place);
     constexpr std::size_t at_once = 32 * rows_per_batch;
     for (std::span<const Entry> rest = entries_; !rest.empty();) {
       const auto some = rest.first(std::min(at_once, rest.size()));
@@ -242,6 +249,7 @@ which shows the first few and adds up the others, and is much quicker than order
   Stage& stage_;
   Schema schema_;
   bool keeps_rest_;
+  bool keeps_order_;
   std::vector<SortKey> keys_;
   std::vector<relational::KeyColumn> within_;
   std::size_t limit_ = std::numeric_limits<std::size_t>::max();

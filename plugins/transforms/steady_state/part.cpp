@@ -13,6 +13,9 @@ namespace perfhost::steady {
 
 namespace {
 
+/// Above it, the time between the records is not worth a remark.
+constexpr double notable_coverage_pct = 90;
+
 bool is_described(const timeline::KernelFacts& kernel) {
   return !(kernel.op + kernel.native_op + kernel.name + kernel.shape).empty();
 }
@@ -160,7 +163,7 @@ std::string Part::summary(const Options& options) const {
                                   records_per_iteration(),
                                   schedule_.shapes_vary ? " whose shapes vary" : ""));
     if (!options.iterations && !stated_iterations && !follows_marks_) {
-      clauses.back() += " (if that is one of a model's identical blocks, set iterations)";
+      clauses.back() += " (if identical blocks, set iterations)";
     }
     const std::string others =
         join_nonempty({records_of(Position::setup, "set-up record"),
@@ -169,7 +172,7 @@ std::string Part::summary(const Options& options) const {
                       ", ");
     if (!others.empty()) clauses.push_back(fmt::format("set aside {}", others));
   }
-  if (const auto coverage = coverage_pct()) {
+  if (const auto coverage = coverage_pct(); coverage && *coverage < notable_coverage_pct) {
     clauses.push_back(fmt::format(
         "the records cover {:.0f}% of the wall time{}", *coverage,
         follows_marks_ && wall_ms_ ? fmt::format(", {} a step", present::in_ms(*wall_ms_)) : ""));

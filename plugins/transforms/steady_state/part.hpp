@@ -59,6 +59,7 @@ class Part {
   std::string name;
   timeline::Calls calls;
   bool is_table = false;  ///< a record stands for several calls, so their order is lost
+  bool only_feeds_device = false;
   std::optional<std::int64_t> stated_iterations;
   StatedSteps marks;
   WallClock clock;

@@ -111,7 +111,7 @@ It holds its input until the end, so put it right after the parser.)"};
   }
 
  private:
-  static constexpr std::size_t max_summaries = 8;
+  static constexpr std::size_t max_summaries = 2;
 
   struct Facts : timeline::KernelFacts {
     std::string source, scope, event = "exec", span_kind;
@@ -159,7 +159,10 @@ It holds its input until the end, so put it right after the parser.)"};
     for (const std::size_t column : on_) facts.name += '\n' + to_string(batch[column].value(row));
     const Id id = parts_.intern({facts.source, facts.scope}, [] { return Part(); });
     Part& part = parts_[id];
-    if (part.name.empty()) part.name = part_name(facts.source, facts.scope);
+    if (part.name.empty()) {
+      part.name = part_name(facts.source, facts.scope);
+      part.only_feeds_device = split_scope(facts.scope).is_host;
+    }
     // A step or an annotation is no call, and takes the phase of the next one as a note does.
     const model::SpanKind kind =
         model::span_kind_named(facts.span_kind).value_or(model::SpanKind::op);
@@ -234,7 +237,7 @@ It holds its input until the end, so put it right after the parser.)"};
   void report() const {
     std::size_t told = 0;
     for (const Part& part : parts_) {
-      if (!part.calls.sequence.empty() && ++told <= max_summaries) {
+      if (!part.calls.sequence.empty() && !part.only_feeds_device && ++told <= max_summaries) {
         stage_.note(part.summary(options_));
       }
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <vector>
 
@@ -14,6 +15,24 @@ namespace {
 
 /// Of a step, the part that is worth explaining.
 constexpr double notable_share = 0.1;
+
+/// Rounds shares that add up to 1 so that they add up to 100: by the largest remainders.
+std::array<int, 4> in_whole_percent(const std::array<double, 4>& shares) {
+  std::array<int, 4> whole{};
+  std::array<double, 4> remainders{};
+  int missing = 100;
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    missing -= whole[i] = static_cast<int>(100 * shares[i]);
+    remainders[i] = (100 * shares[i]) - whole[i];
+  }
+  for (; missing > 0; --missing) {
+    const auto largest =
+        static_cast<std::size_t>(std::ranges::max_element(remainders) - remainders.begin());
+    ++whole[largest];
+    remainders[largest] = -1;
+  }
+  return whole;
+}
 
 class Answer {
  public:
@@ -62,11 +81,11 @@ class Answer {
 
   std::string composition() const {
     std::vector<std::string> parts;
-    for (const auto& [ns, name] : {std::pair{sum_.compute_ns, "compute"},
-                                   {sum_.exposed_comm_ns, "exposed communication"},
-                                   {sum_.exposed_copy_ns, "exposed copies"},
-                                   {sum_.idle_ns, "idle"}}) {
-      if (share(ns) >= 0.005) parts.push_back(fmt::format("{:.0f}% {}", 100 * share(ns), name));
+    constexpr std::array names{"compute", "exposed communication", "exposed copies", "idle"};
+    const auto percent = in_whole_percent({share(sum_.compute_ns), share(sum_.exposed_comm_ns),
+                                           share(sum_.exposed_copy_ns), share(sum_.idle_ns)});
+    for (std::size_t i = 0; i < names.size() && sum_.length_ns() > 0; ++i) {
+      if (percent[i] > 0) parts.push_back(fmt::format("{}% {}", percent[i], names[i]));
     }
     std::string spread;
     if (steps_.size() > 1) {

@@ -107,6 +107,7 @@ std::vector<StepFigures> measure(const Recording& recording, const timeline::Ste
       StepFigures& figures = all.emplace_back(common);
       figures.number = number_of(step).value_or(++ordinal);
       figures.name = step.name;
+      figures.is_warmup = all.size() - first <= first_steady_step(steps);
       figures.parts = time.within(step.interval);
     }
     std::vector<std::vector<double>> delays_ms(all.size() - first);

@@ -37,13 +37,14 @@ struct StepFigures {
   std::optional<std::int64_t> number;  ///< none for a whole recording
   std::string name;
   bool is_cpu = false;
+  bool is_warmup = false;
   timeline::Breakdown parts;
   Arithmetic arithmetic;
   std::optional<double> launch_delay_ms;
 
   static auto members(auto& self) {
     return std::tie(self.source, self.scope, self.rank, self.number, self.name, self.is_cpu,
-                    self.parts, self.arithmetic, self.launch_delay_ms);
+                    self.is_warmup, self.parts, self.arithmetic, self.launch_delay_ms);
   }
 };
 

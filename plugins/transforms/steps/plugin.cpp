@@ -28,11 +28,15 @@ are none of these, the whole recording is one record. It holds one input at a ti
     std::optional<std::string> step;
     std::optional<std::int64_t> iterations;
     bool whole = false;
+    bool optional = false;
 
     void declare(auto& option) {
       option("step", step, model::step_help);
       option("iterations", iterations, "runs of the model in the log, in place of its marks");
       option("whole", whole, "give one record for each device, from its first work to its last");
+      option("optional", optional,
+             "as one part of a report: the answer leaves out the warm-up, and a log without steps "
+             "gives nothing and no message");
       PhaseOption::declare(option);
     }
   };
@@ -44,7 +48,7 @@ are none of these, the whole recording is one record. It holds one input at a ti
     std::optional<double> overlap_pct, idle_host_ms, idle_gap_ms, idle_other_ms;
     std::optional<double> flops, mfu_pct, no_flops_pct, launch_delay_ms;
     std::optional<double> idle_unknown_ms, idle_blocked_ms, idle_range_ms, idle_operator_ms;
-    std::string_view idle_range, idle_operator, step_name, source, scope, answer;
+    std::string_view idle_range, idle_operator, step_name, source, scope, answer, phase;
 
     void declare(auto& column) {
       column("rank", rank);
@@ -79,6 +83,7 @@ are none of these, the whole recording is one record. It holds one input at a ti
       column("idle_operator", idle_operator, "the same for the outermost operator");
       column("idle_operator_ms", idle_operator_ms, "for how long");
       column("step_name", step_name, "the name of the step's mark");
+      column("phase", phase, "`warmup` for the first of three steps or more, else `steady`");
       column("source", source);
       column("scope", scope);
       column("answer", answer, "what all the records come to, for the `lead` of table_sink");
@@ -93,7 +98,8 @@ are none of these, the whole recording is one record. It holds one input at a ti
     if (options.iterations.value_or(1) < 1)
       throw OptionError("iterations", "iterations must be 1 or more");
     if (int{options.whole} + int{options.step.has_value()} + int{options.iterations.has_value()} >
-        1)
+            1 &&
+        !options.optional)
       throw Error("whole, step and iterations each say what a step is; give one of them");
     if (options.step) pattern_.emplace(*options.step);
   }
@@ -113,11 +119,15 @@ are none of these, the whole recording is one record. It holds one input at a ti
       save(state, std::tie(steps_, faults_));
       return Phase::emit(state, stage_);
     }
+    if (steps_.empty() && options_.optional) return;
     if (steps_.empty())
       throw Error(faults_.empty() ? "there is no execution to measure" : faults_.front());
     for (const std::string& fault : faults_) stage_.warn(fault);
     std::ranges::stable_sort(steps_, {}, &StepFigures::rank);
-    const std::string answer = answer_for(steps_);
+    std::vector<StepFigures> steady = steps_;
+    std::erase_if(steady,
+                  [&](const StepFigures& step) { return options_.optional && step.is_warmup; });
+    const std::string answer = answer_for(steady);
     Writer<Out> writer;
     for (const StepFigures& step : steps_) writer.add(record_of(step, answer));
     stage_.emit(writer.finish());
@@ -125,6 +135,7 @@ are none of these, the whole recording is one record. It holds one input at a ti
 
  private:
   void add(const timeline::Recording& recording) {
+    if (recording.work.empty() && options_.optional) return;
     if (recording.work.empty()) return faults_.push_back(explain_no_work(recording));
     if (recording.unplaced_count > 0) {
       stage_.warn(fmt::format("{}: left out {} with no place in time", recording.name(),
@@ -196,6 +207,7 @@ are none of these, the whole recording is one record. It holds one input at a ti
     out.source = step.source;
     out.scope = step.scope;
     out.answer = answer;
+    out.phase = step.is_warmup ? "warmup" : "steady";
     return out;
   }
 

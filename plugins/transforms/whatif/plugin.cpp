@@ -73,6 +73,7 @@ It reads spans of any format, so give the parser `spans = true`. It holds one in
   WhatIf(const Options& options, Binder& binder)
       : asked_(Scenario::parse(options.faster, options.without, options.as_dtype)),
         is_asked_(!asked_.changes_nothing()),
+        is_optional_(options.optional),
         unprofiled_ms_(options.unprofiled_ms),
         stage_(binder.stage()),
         reader_(options, binder, [this](const timeline::Replayed& replayed) { add(replayed); }) {
@@ -153,14 +154,16 @@ It reads spans of any format, so give the parser `spans = true`. It holds one in
       stage_.warn(
           fmt::format("{} has {}, so that changes nothing", recording.name(), join(idle, " and ")),
           "idle");
-    std::vector<Out> rows;
-    bool removes_communication = false;
-    for (const Scenario& scenario : is_asked_ ? std::vector{asked_} : usual_scenarios(recording)) {
-      rows.push_back(predict(scenario, replayed, host_factor));
-      removes_communication |= scenario.without_communication;
-    }
+    const std::vector<Scenario> scenarios =
+        is_asked_ ? std::vector{asked_} : usual_scenarios(recording);
+    std::vector<Out> rows(scenarios.size());
+    stage_.tasks().for_each(rows.size(), [&](std::size_t i) {
+      rows[i] = predict(scenarios[i], replayed, host_factor);
+    });
+    const bool removes_communication =
+        std::ranges::any_of(scenarios, &Scenario::without_communication);
     std::ranges::stable_sort(rows, {}, &Out::predicted_ms);
-    if (removes_communication)
+    if (removes_communication && !is_optional_)
       stage_.note(
           "a collective's time includes waiting for other ranks, so its gain is the most that this "
           "rank could have");
@@ -190,6 +193,7 @@ It reads spans of any format, so give the parser `spans = true`. It holds one in
 
   Scenario asked_;
   bool is_asked_;
+  bool is_optional_;
   std::optional<double> unprofiled_ms_;
   Stage& stage_;
   timeline::ReplayReader reader_;

@@ -19,6 +19,14 @@ TEST(Sort, IsStableWithNullsLastInBothDirections) {
               ElementsAre("c", "a", "d", "e", "b"));
 }
 
+TEST(Sort, CanKeepTheRestOrTheOrder) {
+  const auto names = [](const std::string& keys) {
+    return sorted("by = ['-time_ms']\nlimit = 2\n" + keys).csv().column("name");
+  };
+  EXPECT_THAT(names("keep_rest = true"), ElementsAre("c", "a", "b", "d", "e"));
+  EXPECT_THAT(names("keep_order = true"), ElementsAre("a", "c"));
+}
+
 TEST(Sort, LimitsEachGroupOfWithin) {
   EXPECT_THAT(sorted("by = ['-time_ms']\nwithin = ['scope']\nlimit = 2").csv().column("name"),
               ElementsAre("c", "a", "d", "b"));

@@ -1,7 +1,8 @@
 // A bar for each row, longest first. Where some are negative, they go left from a shared zero.
 
-import { breakable, button, element, legend, remark, swatch } from "./dom.js";
-import { count, headingOf, percentage, readable } from "./format.js";
+import { breakable, button, element, legend, remark, someOf, swatch } from "./dom.js";
+import { duration, headingOf, percentage, readable } from "./format.js";
+import { meanOfSteps } from "./headline.js";
 import { coverage, sameKernels } from "./report.js";
 
 /** @import { Page, Row, View } from "./report.js" */
@@ -31,6 +32,16 @@ function signLegend(name, hasVerdicts) {
   return legend(entries);
 }
 
+/** How the bars' sum relates to the step. @param {View} view @param {Page} page */
+function basisOf({ all }, page) {
+  const sum = page.each(all.weight);
+  const busy = page.iterations ? meanOfSteps(page, "step_ms") - meanOfSteps(page, "idle_ms") : NaN;
+  return remark(
+    `In ${page.basis} they take ${duration(sum)} together.`,
+    sum > 1.01 * busy && `Some run side by side, so they fill ${duration(busy)} of it.`,
+  );
+}
+
 /** @param {View} view @param {Page} page */
 export function drawBars(view, page) {
   const [value, ...labels] = view.columns.filter((c) => c.isNamed).map((c) => c.name);
@@ -44,6 +55,7 @@ export function drawBars(view, page) {
   const least = rows.reduce((low, row) => Math.min(low, row[value]), 0);
   const span = rows.reduce((high, row) => Math.max(high, row[value]), 0) - least || 1;
   const isSigned = least < 0 || value === "delta_ms";
+  const isTotal = value === "total_ms";
 
   const barOf = (/** @type {Row} */ row) => {
     const fill = element("span", "fill");
@@ -52,35 +64,32 @@ export function drawBars(view, page) {
     const byOp = labels.includes("op") ? page.colourOf(row.op) : "--blue";
     fill.style.background = `var(${isSigned ? colourBySign(row, row[value]) : byOp})`;
     const label = labels
-      .map((name) => readable(name, row[name]))
+      .map((name) =>
+        name === "position" && row[name] ? `#${row[name]}` : readable(name, row[name]),
+      )
       .filter(Boolean)
       .join(" ");
-    const share = value === "total_ms" && row.share_pct !== undefined && row.share_pct !== null;
+    const share = isTotal && row.share_pct !== undefined && row.share_pct !== null;
     return button(
       "bar",
-      () => page.select(sameKernels(label, [row], labels)),
+      () => page.select(sameKernels(label, row, labels)),
       element("span", "label", breakable(label || "unnamed")),
       element("span", "track", fill),
-      element("span", "number", readable(value, row[value])),
+      element("span", "number", readable(value, isTotal ? page.each(row[value]) : row[value])),
       element("span", "number detail", share ? percentage(row.share_pct) : (row.verdict ?? "")),
     );
   };
 
-  const list = element("div", "bars", ...rows.slice(0, firstBars).map(barOf));
+  const list = element("div", "part bars", ...someOf(rows, firstBars, barOf));
   if (labels.length > 1) list.classList.add("long-labels");
-  const showAll = () => {
-    list.append(...rows.slice(firstBars).map(barOf));
-    more.remove();
-  };
-  const more = button("more", showAll, `Show all ${count(rows.length)}`);
   return [
+    isTotal && page.view("headline") !== undefined && basisOf(view, page),
     isSigned &&
       signLegend(
         value,
         rows.some((row) => row.verdict),
       ),
     list,
-    rows.length > firstBars && more,
     remark(coverage(view)),
   ];
 }

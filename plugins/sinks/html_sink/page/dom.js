@@ -27,6 +27,33 @@ export function button(className, act, ...children) {
   return node;
 }
 
+/**
+ * The first few items, and a button for the others.
+ * @template Item
+ * @param {Item[]} items @param {number} first @param {(item: Item) => HTMLElement} draw
+ * @returns {Child[]}
+ */
+export function someOf(items, first, draw) {
+  const more = button(
+    "more",
+    () => more.replaceWith(...items.slice(first).map(draw)),
+    `Show all ${items.length.toLocaleString("en")}`,
+  );
+  return [...items.slice(0, first).map(draw), items.length > first && more];
+}
+
+/** Long text takes two lines until it is pressed. @param {string} text */
+export function foldable(text) {
+  if (text.length <= 70) return breakable(text);
+  const node = button(
+    "folded",
+    () => (node.ariaExpanded = String(node.ariaExpanded === "false")),
+    breakable(text),
+  );
+  node.ariaExpanded = "false";
+  return node;
+}
+
 /** A sentence under a heading or a chart. @param {...(string | false)} sentences */
 export function remark(...sentences) {
   return element("p", "remark", sentences.filter(Boolean).join(" "));

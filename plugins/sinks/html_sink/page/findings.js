@@ -1,24 +1,32 @@
 // The advisor's findings, each of which can select the kernels that it is about.
 
 import { button, element, remark } from "./dom.js";
-import { duration, percentage } from "./format.js";
-import { coverage, sameKernels } from "./report.js";
+import { duration } from "./format.js";
+import { coverage } from "./report.js";
 
 /** @import { Page, Row, Selection, View } from "./report.js" */
 
 /**
- * Positions are exact, but only a timeline can turn them into kernels; shapes stand in without one.
- * @param {Row} finding @param {string} label @param {Page} page @returns {Selection | null}
+ * By the kernels' ids; in a pipeline without `kernel_id`, by their shapes.
+ * @param {Row} finding @param {string} key @param {string} label @returns {Selection | null}
  */
-function selectionFor(finding, label, page) {
-  const positions = new Set((finding.positions ?? "").split(" ").filter(Boolean));
-  const layers = page.views
-    .flatMap((view) => (view.kind === "timeline" ? view.rows : []))
-    .filter((row) => row.source === finding.source && positions.has(String(row.position)));
-  if (layers.length > 0 && layers.length >= positions.size) return sameKernels(label, layers);
-  const shapes = new Set(finding.shapes?.split(" "));
-  if (shapes.size > 0) return { label, holds: (row) => shapes.has(row.shape) };
-  return layers.length > 0 ? sameKernels(label, layers) : null;
+function selectionFor(finding, key, label) {
+  const column = finding.kernel_ids ? "kernel_id" : "shape";
+  const wanted = new Set((finding.kernel_ids ?? finding.shapes)?.split(" "));
+  return wanted.size > 0 ? { key, label, holds: (row) => wanted.has(String(row[column])) } : null;
+}
+
+/** @param {Row} finding @param {Page} page */
+function stakeOf({ ms_at_stake: ms, step_gain_ms: gain }, page) {
+  const figure = (/** @type {string} */ text, /** @type {string} */ detail) => [
+    element("span", "figure", text),
+    element("span", "detail", detail),
+  ];
+  if (typeof ms !== "number") return element("div", "stake", ...figure("Note", ""));
+  if (typeof gain !== "number")
+    return element("div", "stake", ...figure(duration(ms), `at stake in ${page.basis}`));
+  const stake = duration(ms) === duration(gain) ? "" : `; ${duration(ms)} at stake`;
+  return element("div", "stake", ...figure(duration(gain), `off a step, at most${stake}`));
 }
 
 /**
@@ -32,37 +40,35 @@ function evidenceOf(text) {
   return [element("p", "", lead), element("ul", "", ...items)];
 }
 
-/** @param {Row} finding @param {boolean} namesSource @param {Page} page */
-function findingCard(finding, namesSource, page) {
+/** @param {Row} finding @param {View} view @param {Page} page */
+function findingCard(finding, view, page) {
   const rule = String(finding.rule).replaceAll("_", " ");
   const title = rule.charAt(0).toUpperCase() + rule.slice(1);
-  const { ms_at_stake: ms, share_pct: share, step_gain_ms: gain } = finding;
-  const stake = element(
-    "div",
-    "stake",
-    element("span", "figure", typeof ms === "number" ? duration(ms) : "Note"),
-    element(
-      "span",
-      "detail",
-      typeof share === "number" ? `${percentage(share)} of an iteration` : "",
-    ),
-    typeof gain === "number" && element("span", "detail", `a step gains ${duration(gain)}`),
-  );
+  const isOfHost = (finding.scope ?? "") !== view.all.name;
+  const namesSource =
+    finding.rank === null && view.rows.some((row) => row.source !== finding.source);
   const text = element(
     "div",
     "",
-    element("h3", "", title, namesSource && element("span", "detail", ` in ${finding.source}`)),
+    element(
+      "h3",
+      "",
+      title,
+      element("span", "detail", isOfHost && " on the host", namesSource && ` in ${finding.source}`),
+    ),
     ...evidenceOf(String(finding.evidence ?? "")),
     element("p", "advice", finding.advice),
   );
-  const card = element("li", "finding", stake, text);
-  const selection = selectionFor(finding, title, page);
+  const card = element("li", "finding", stakeOf(finding, page), text);
+  const selection =
+    !isOfHost && selectionFor(finding, `finding-${view.rows.indexOf(finding) + 1}`, title);
   if (selection) {
-    // The button serves the keyboard; its click reaches the card.
-    text.append(button("link", () => {}, "Show its kernels"));
+    page.selections.set(selection.key, selection);
+    text.append(button("link", () => page.select(selection), "Show its kernels"));
     card.classList.add("selects");
-    card.addEventListener("click", () => {
-      if (!getSelection()?.toString()) page.select(selection);
+    card.addEventListener("click", ({ target }) => {
+      const isOnButton = target instanceof Element && target.closest("button");
+      if (!isOnButton && !getSelection()?.toString()) page.select(selection);
     });
     page.listeners.push((chosen) => card.classList.toggle("selected", chosen === selection));
   }
@@ -76,9 +82,11 @@ export function drawFindings(view, page) {
     const reason = isUntimed ? "the log has no times" : "no rule applies to this log";
     return [remark(`There are no findings, because ${reason}.`)];
   }
-  const namesSource = new Set(view.rows.map((row) => row.source)).size > 1;
   return [
-    remark("Times are for one iteration; a layer's is its fastest call.", coverage(view)),
-    element("ol", "findings", ...view.rows.map((row) => findingCard(row, namesSource, page))),
+    element("ol", "findings", ...view.rows.map((row) => findingCard(row, view, page))),
+    remark(
+      "A finding about layers takes each at its fastest call. Gains do not add up.",
+      coverage(view),
+    ),
   ];
 }

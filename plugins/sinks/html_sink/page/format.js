@@ -57,6 +57,8 @@ const headings = new Map([
   ["time_ms", "mean"],
   ["gflops", "GFLOP/s"],
   ["gbps", "GB/s"],
+  ["algbw_gbps", "GB/s"],
+  ["busbw_gbps", "GB/s on the bus"],
   ["benchdnn_command", "benchdnn"],
 ]);
 

@@ -31,14 +31,19 @@ function machineTile(rows) {
   return tile("Machine", first, others.join(", ") || "the log says no more");
 }
 
-/** @param {View} view */
-function timeTiles({ rows, all }) {
+/** @param {View} view @param {Page} page */
+function timeTiles({ rows, all }, page) {
   const total = all.weight;
-  const calls = counted(
-    sumOf(rows, (row) => row.calls ?? 0),
-    "call",
+  const calls = sumOf(rows, (row) => row.calls ?? 0);
+  if (page.view("headline")) {
+    const each = Math.round(page.each(calls));
+    return [tile("Calls", count(each), `in ${page.basis}`)];
+  }
+  const whole = tile(
+    "Logged time",
+    total ? duration(total) : "unknown",
+    `in ${counted(calls, "call")}`,
   );
-  const whole = tile("Logged time", total ? duration(total) : "unknown", `in ${calls}`);
   if (rows.length !== 1) return [whole];
   const { iterations, coverage_pct: covered, wall_ms: wall } = rows[0];
   const each = total && iterations ? duration(total / iterations) : "unknown";
@@ -48,15 +53,22 @@ function timeTiles({ rows, all }) {
   return [whole, tile("One iteration", each, over), tile("Coverage", share, of)];
 }
 
-/** All that the run told its user. @param {Pick<Page, "messages">} page */
+/** All that the run told its user, folded away. @param {Pick<Page, "messages">} page */
 export function messageList({ messages }) {
-  const items = messages.map(({ text, isWarning }) =>
+  if (messages.length === 0) return false;
+  const warnings = messages.filter(({ isWarning }) => isWarning);
+  const notes = messages.filter(({ isWarning }) => !isWarning);
+  const items = [...warnings, ...notes].map(({ text, isWarning }) =>
     element("li", isWarning ? "warning" : "", isWarning && element("b", "", "Warning: "), text),
   );
-  if (items.length <= 8) return element("ul", "messages", ...items);
-  const summary = element("summary", "", `${count(items.length - 6)} more`);
-  const rest = element("details", "", summary, element("ul", "messages", ...items.slice(6)));
-  return element("div", "", element("ul", "messages", ...items.slice(0, 6)), rest);
+  const summary = element(
+    "summary",
+    warnings.length > 0 ? "warning" : "",
+    warnings.length > 0 && element("b", "", counted(warnings.length, "warning")),
+    warnings.length > 0 && notes.length > 0 && " and ",
+    notes.length > 0 && counted(notes.length, "note"),
+  );
+  return element("details", "notes", summary, element("ul", "messages", ...items));
 }
 
 /** @param {View} view @param {Page} page */
@@ -69,12 +81,12 @@ export function drawOverview(view, page) {
   const tiles = [
     tile("Library", library, version ? `version ${version}` : "version not in the log"),
     machineTile(rows),
-    ...timeTiles(view),
+    ...timeTiles(view, page),
   ];
   return [
     element("p", "source", files, breakable(distinct(rows, "source"))),
     element("dl", "tiles", ...tiles),
-    messageList(page),
+    !page.view("headline") && messageList(page),
   ];
 }
 
@@ -104,5 +116,9 @@ export function drawVerdict({ rows }, page) {
     ];
   });
   const shown = rows.length > 0 ? verdicts : [remark("The runs have no total to compare.")];
-  return [...shown, messageList(page)];
+  return [
+    ...shown,
+    remark("Times are those of one iteration, with each layer at its fastest call."),
+    messageList(page),
+  ];
 }

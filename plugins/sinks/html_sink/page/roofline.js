@@ -2,11 +2,11 @@
 
 import { element, hideTooltip, legend, remark, showTooltip, swatch, themeValue } from "./dom.js";
 import { counted, duration, flopRate, percentage, significant } from "./format.js";
-import { coverage, nameOf, sameKernels, sumOf, timeOf } from "./report.js";
+import { coverage, nameOf, sameKernels, sumOf, timeOf, traitsOf } from "./report.js";
 
 /**
  * @import { Page, Row, View } from "./report.js"
- * @import { ChartDataset, ChartOptions, PointStyle } from "chart.js"
+ * @import { ChartDataset, ChartOptions, Plugin, PointStyle } from "chart.js"
  * @typedef {{dtypes: Set<string>, gflops: number, gbps: number | null, mark: number}} Ceiling
  * @typedef {{min: number, max: number}} Range
  */
@@ -92,14 +92,70 @@ function ceilingLine({ gflops, gbps, mark }, x) {
   };
 }
 
-/** @param {Row} row */
-function describePoint(row) {
+/**
+ * Names the heaviest points, each at the nearest free place.
+ * @param {Row[]} rows @param {number[]} radii @returns {Plugin<"scatter">}
+ */
+function pointLabels(rows, radii) {
+  return {
+    id: "labels",
+    afterDatasetsDraw(chart) {
+      const { ctx: context, chartArea: area } = chart;
+      const isNarrow = area.width < 500;
+      /** @type {{left: number, top: number, width: number}[]} */
+      const taken = [];
+      context.save();
+      context.font = `12px ${getComputedStyle(chart.canvas).fontFamily}`;
+      context.textBaseline = "top";
+      for (const [i, { x, y }] of chart
+        .getDatasetMeta(0)
+        .data.slice(0, isNarrow ? 3 : 5)
+        .entries()) {
+        const text = pointLabel(rows[i], isNarrow ? 24 : 44);
+        const { width } = context.measureText(text);
+        const left = Math.max(area.left, Math.min(x - width / 2, area.right - width));
+        const tops = [1, -1, 2, -2, 3, -3, 4, -4, 5, -5].map(
+          (n) => y - 7 + Math.sign(n) * radii[i] + 17 * n,
+        );
+        const isFree = (/** @type {number} */ top) =>
+          top > area.top &&
+          top + 14 < area.bottom &&
+          taken.every(
+            (box) =>
+              Math.abs(box.top - top) > 15 ||
+              box.left > left + width + 6 ||
+              left > box.left + box.width + 6,
+          );
+        const top = tops.find(isFree);
+        if (top === undefined) continue;
+        taken.push({ left, top, width });
+        context.fillStyle = themeValue("--muted");
+        context.fillRect(x, Math.min(y, top + 14), 1, Math.abs((top > y ? top : top + 14) - y));
+        context.strokeStyle = themeValue("--card");
+        context.lineWidth = 3;
+        context.strokeText(text, left, top);
+        context.fillStyle = themeValue("--text");
+        context.fillText(text, left, top);
+      }
+      context.restore();
+    },
+  };
+}
+
+/** @param {Row} row @param {number} length of the name, at most */
+function pointLabel(row, length) {
+  const name = nameOf(row).replace("convolution", "conv");
+  return `${name.length > length ? `${name.slice(0, length - 1)}…` : name} ${traitsOf(row)}`.trim();
+}
+
+/** @param {Row} row @param {Page} page */
+function describePoint(row, page) {
   const efficiency = row.efficiency_pct ? `, ${percentage(row.efficiency_pct)} of its ceiling` : "";
   return [
     nameOf(row),
-    [row.name && row.shape, row.dtype, row.impl].filter(Boolean).join(", "),
+    [row.direction, row.dtype, row.impl].filter(Boolean).join(", "),
     `${flopRate(row.gflops)} at ${significant(row.intensity)} flops a byte${efficiency}`,
-    `${duration(timeOf(row))} in ${counted(row.calls ?? 1, "call")}`,
+    `${duration(page.each(timeOf(row)))} in ${page.basis}`,
   ];
 }
 
@@ -146,7 +202,12 @@ function plot(canvas, rows, dtypes, ceilings, page) {
     scales: { x: logAxis("flops per byte", x), y: logAxis("GFLOP/s", y) },
   };
   const datasets = [points, ...ceilings.map((ceiling) => ceilingLine(ceiling, x))];
-  const chart = new Chart(canvas, { type: "scatter", data: { datasets }, options });
+  const chart = new Chart(canvas, {
+    type: "scatter",
+    data: { datasets },
+    options,
+    plugins: [pointLabels(rows, radii)],
+  });
   page.lifetime.signal.addEventListener("abort", () => chart.destroy());
 
   const rowAt = (/** @type {MouseEvent} */ event) => {
@@ -156,12 +217,12 @@ function plot(canvas, rows, dtypes, ceilings, page) {
   canvas.addEventListener("mousemove", (event) => {
     const row = rowAt(event);
     canvas.style.cursor = row ? "pointer" : "";
-    showTooltip(row ? describePoint(row) : [], event);
+    showTooltip(row ? describePoint(row, page) : [], event);
   });
   canvas.addEventListener("mouseleave", hideTooltip);
   canvas.addEventListener("click", (event) => {
     const row = rowAt(event);
-    page.select(row ? sameKernels(nameOf(row), [row]) : null);
+    page.select(row ? sameKernels(nameOf(row), row) : null);
   });
   page.listeners.push((selection) => {
     const isLit = (/** @type {Row} */ row) => !selection || selection.holds(row);
@@ -197,7 +258,7 @@ export function drawRoofline(view, page) {
   const ceilings = ceilingsOf(rows);
   const canvas = element("canvas", "");
   canvas.role = "img";
-  canvas.ariaLabel = `A roofline of ${counted(rows.length, "kernel")}`;
+  canvas.ariaLabel = `A roofline of ${counted(rows.length, "kernel")}; the heaviest is ${pointLabel(rows[0], 80)}`;
   // Chart.js measures the canvas, which by then is in the document.
   queueMicrotask(() => plot(canvas, rows, dtypes, ceilings, page));
 

@@ -1,6 +1,7 @@
 // Rows to sort and filter. A selection made in another section narrows them.
 
-import { breakable, button, element, remark, swatch } from "./dom.js";
+import { readAddress, writeAddress } from "./address.js";
+import { button, element, foldable, remark, swatch } from "./dom.js";
 import { count, counted, duration, headingOf, readable } from "./format.js";
 import { coverage, sumOf } from "./report.js";
 
@@ -8,7 +9,6 @@ import { coverage, sumOf } from "./report.js";
 
 const firstRows = 25;
 const shortText = 14;
-const longestText = 160;
 
 /** Nulls come last in both directions. @param {any} a @param {any} b @param {number} sign */
 function compareCells(a, b, sign) {
@@ -37,9 +37,10 @@ function copyButton(text) {
 }
 
 class SortedTable {
-  /** @param {View} view @param {Page} page */
-  constructor(view, page) {
+  /** @param {View} view @param {Page} page @param {boolean} isMain the address keeps its state */
+  constructor(view, page, isMain) {
     this.view = view;
+    this.isMain = isMain;
     this.page = page;
     this.columns = view.columns.filter(
       ({ name, isNamed }) => isNamed && view.rows.some((row) => row[name] !== null),
@@ -52,7 +53,7 @@ class SortedTable {
     this.search = element("input", "");
     this.search.type = "search";
     this.search.placeholder = this.search.ariaLabel = "Filter by words";
-    this.search.addEventListener("input", () => this.update());
+    this.search.addEventListener("input", () => this.change());
     this.chip = button("chip", () => page.select(null));
     this.status = element("span", "status");
     this.status.role = "status";
@@ -70,7 +71,7 @@ class SortedTable {
     const sortBy = () => {
       const first = isNumber ? -1 : 1;
       this.sort = { name, sign: this.sort.name === name ? -this.sort.sign : first };
-      this.update();
+      this.change();
     };
     const cell = element("th", isNumber ? "number" : "", button("", sortBy, headingOf(name)));
     cell.title = help ? `${name}: ${help}` : name;
@@ -91,12 +92,28 @@ class SortedTable {
     } else if (name === "op" && this.page.colouredOps.length > 0) {
       node.append(swatch(`var(${this.page.colourOf(row.op)})`), text);
     } else {
-      const brief = text.length > longestText ? `${text.slice(0, longestText)}…` : text;
-      node.append(text.length <= shortText ? element("span", "unbroken", text) : breakable(brief));
+      node.append(text.length <= shortText ? element("span", "unbroken", text) : foldable(text));
     }
     if (name.endsWith("_pct") && !name.includes("change"))
       node.style.setProperty("--share", `${Math.min(row[name], 100)}%`);
     return node;
+  }
+
+  change() {
+    const sort = this.sort.name && (this.sort.sign < 0 ? "-" : "") + this.sort.name;
+    if (this.isMain) writeAddress({ words: this.search.value, sort }, "replaceState");
+    this.update();
+  }
+
+  /** @param {Selection | null} selection */
+  follow(selection) {
+    const address = readAddress();
+    const sort = address.get("sort") ?? "";
+    this.selection = selection;
+    this.search.value = this.isMain ? (address.get("words") ?? "") : "";
+    if (this.isMain)
+      this.sort = { name: sort.replace(/^-/, ""), sign: sort.startsWith("-") ? -1 : 1 };
+    this.update();
   }
 
   matchingRows() {
@@ -130,7 +147,11 @@ class SortedTable {
     const all = this.view.rows.length;
     const time = sumOf(rows, (row) => row.total_ms ?? 0);
     const part = rows.length < all ? `${count(rows.length)} of ` : "";
-    this.status.textContent = part + counted(all, "row") + (time ? `, ${duration(time)}` : "");
+    const sum =
+      this.view.kind === "kernels"
+        ? `${duration(this.page.each(time))} in ${this.page.basis}`
+        : duration(time);
+    this.status.textContent = part + counted(all, "row") + (time ? `, ${sum}` : "");
     this.chip.hidden = !this.selection;
     this.chip.textContent = `${this.selection?.label.slice(0, 80)} ✕`;
     this.more.hidden = rows.length <= this.shown;
@@ -140,19 +161,40 @@ class SortedTable {
   }
 }
 
+/** Heaviest first, with a column for the page's basis. @param {View} view @param {Page} page @returns {View} */
+function asKernels(view, page) {
+  const name = `per_${page.unit}_ms`;
+  const rows = view.rows.toSorted((a, b) => b.total_ms - a.total_ms || b.calls - a.calls);
+  if (page.iterations <= 1) return { ...view, rows };
+  const added = { name, help: `time in ${page.basis}`, isNumber: true, isNamed: true };
+  return {
+    ...view,
+    rows: rows.map((row) => ({
+      ...row,
+      [name]: row.total_ms === null ? null : page.each(row.total_ms),
+    })),
+    columns: view.columns.flatMap((column) =>
+      column.name === "total_ms" ? [column, added] : column,
+    ),
+  };
+}
+
 /** @param {View} view @param {Page} page */
 export function drawTable(view, page) {
   if (view.rows.length === 0) return [remark(coverage(view) || "No record reached this table.")];
-  const table = new SortedTable(view, page);
+  const isOfKernels = view.kind === "kernels";
+  const isMain = view === page.views.findLast(({ kind }) => kind === "table" || kind === "kernels");
+  const table = new SortedTable(isOfKernels ? asKernels(view, page) : view, page, isMain);
   table.update();
-  const isLast = view === page.views.findLast(({ kind }) => kind === "table");
-  page.listeners.push((selection) => {
-    table.selection = selection;
-    if (selection) table.search.value = "";
-    table.update();
-    if (selection && isLast) table.tools.closest("section")?.scrollIntoView({ block: "nearest" });
-  });
+  // Other tables beside the kernels are not of kernels.
+  if (isMain || !page.view("kernels")) page.listeners.push((selection) => table.follow(selection));
+  if (isMain) page.destination = table.chip;
   const head = element("thead", "", element("tr", "", ...table.headers));
   const grid = element("div", "grid", element("table", "", head, table.body));
-  return [remark(coverage(view)), table.tools, grid, table.more];
+  const basis =
+    isOfKernels &&
+    page.iterations > 1 &&
+    `Calls and totals are of ${counted(page.iterations, page.unit)} together.`;
+  const hasTools = isMain || view.rows.length > firstRows;
+  return [remark(basis, coverage(view)), hasTools && table.tools, grid, table.more];
 }

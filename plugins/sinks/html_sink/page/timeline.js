@@ -25,21 +25,28 @@ function slicesOf(rows, hasClock) {
   });
 }
 
-/** Four or five round times. @param {number} span */
-function timeAxis(span) {
+/** Four or five round times, with room for their text. @param {number} from @param {number} to */
+export function roundTimes(from, to) {
+  const span = to - from;
   const power = 10 ** Math.floor(Math.log10(span / 4));
   const step = power * ([1, 2, 5].find((factor) => span / (power * factor) <= 5) ?? 10);
-  const axis = element("div", "axis");
-  for (let i = 0; i * step < span * 0.88; i += 1) {
-    const tick = element(
-      "span",
-      "",
-      i === 0 ? "0" : duration(i * step).replace(/\.0+\b|(?<=\.\d)0\b/, ""),
-    );
-    tick.style.left = `${(100 * i * step) / span}%`;
-    axis.append(tick);
+  const [scale, unit] = to >= 10_000 ? [1e-3, "s"] : to < 1 ? [1e3, "µs"] : [1, "ms"];
+  const ticks = [];
+  for (let i = Math.ceil(from / step); i * step < to - span * 0.12; i += 1) {
+    const number = Number((i * step * scale).toPrecision(10));
+    ticks.push({ time: i * step, text: i === 0 ? "0" : `${number}\u00a0${unit}` });
   }
-  return axis;
+  return ticks;
+}
+
+/** @param {number} span */
+function timeAxis(span) {
+  const ticks = roundTimes(0, span).map(({ time, text }) => {
+    const tick = element("span", "", text);
+    tick.style.left = `${(100 * time) / span}%`;
+    return tick;
+  });
+  return element("div", "axis", ...ticks);
 }
 
 /** @param {Slice} slice @param {number} span @param {Page} page */
@@ -51,7 +58,7 @@ function sliceElement({ row, start, length }, span, page) {
   const lines = () => [nameOf(row), row.impl ?? "", `${duration(length)}, from ${duration(start)}`];
   node.addEventListener("mousemove", (event) => showTooltip(lines(), event));
   node.addEventListener("mouseleave", hideTooltip);
-  node.addEventListener("click", () => page.select(sameKernels(nameOf(row), [row])));
+  node.addEventListener("click", () => page.select(sameKernels(nameOf(row), row)));
   page.listeners.push((chosen) => node.classList.toggle("faded", chosen?.holds(row) === false));
   return node;
 }
@@ -69,6 +76,7 @@ function extentOf({ rows, all }, first) {
 
 /** @param {View} view @param {Page} page */
 export function drawTimeline(view, page) {
+  if (page.view("spans")?.rows.length) return [];
   const rows = view.rows.filter((row) => row.time_ms !== null);
   const hasClock = rows.every((row) => typeof row.start_ms === "number");
   const slices = slicesOf(rows, hasClock);

@@ -111,8 +111,8 @@ MaybeFinding far_from_roof(const Workload& workload) {
                   present::in_ms(roof_ms), counted(claims.size(), "layer"),
                   present::in_ms(time_of(claims)), cite_largest(claims, of_roof)),
       fmt::format(
-          "No kernel reaches the roof, so this is the most that tuning could give. Start with the "
-          "layers that lose most time; {}a larger batch or fusion may gain more.",
+          "Tune the layers that lose most time, or try {}a larger batch or fusion. No kernel "
+          "reaches the roof, so this is the most that tuning could give.",
           model::bits_of(claims.front().step->layer->dtype) > 16 ? "a narrower data type, " : ""));
 }
 

@@ -1,4 +1,4 @@
-#include "totals.hpp"
+#include "common/present/table/totals.hpp"
 
 #include <algorithm>
 
@@ -12,7 +12,10 @@ bool is_mean_time(const Field& field) { return field.name == "time_ms" || field.
 [[gnu::flatten]] void Totals::add(const Batch& batch, std::size_t first,
                                   std::span<const Weights> weights) {
   rows_ += weights.size();
-  for (const Weights& of_row : weights) calls_ += of_row.calls;
+  for (const Weights& of_row : weights) {
+    calls_ += of_row.calls;
+    time_ += of_row.time;
+  }
   for (std::size_t i = 0; i < sums_.size(); ++i) {
     const auto& [field, index] = (*columns_)[i];
     if (field.fold == Fold::same || !is_number(field.type)) continue;
@@ -28,6 +31,25 @@ bool is_mean_time(const Field& field) { return field.name == "time_ms" || field.
     }
     sums_[i] = sum;
   }
+}
+
+void Totals::add(const Totals& other) {
+  rows_ += other.rows_;
+  calls_ += other.calls_;
+  time_ += other.time_;
+  for (std::size_t i = 0; i < sums_.size(); ++i) {
+    const auto& [value, weight] = other.sums_[i];
+    if (!value) continue;
+    const double earlier = sums_[i].weight;
+    sums_[i].add(*value, (*columns_)[i].field.fold, 1);
+    sums_[i].weight = earlier + weight;
+  }
+}
+
+std::optional<double> Totals::rated_share(std::size_t column) const {
+  const bool is_rate =
+      (*columns_)[column].field.fold == Fold::rate && sums_[column].value && time_ > 0;
+  return is_rate ? std::optional(sums_[column].weight / time_) : std::nullopt;
 }
 
 void Totals::Sum::add(double more, Fold fold, double its_weight) {

@@ -1,9 +1,8 @@
-// A table whose cells have become text: fit() makes it narrow enough, and print() writes it.
+// A table whose cells have become text.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <perfhost/stage.hpp>
 #include <string>
 #include <vector>
 
@@ -16,6 +15,7 @@ struct SheetColumn {
   bool is_prose = false;  ///< printed under its row
   bool has_bar = false;
   bool is_detail = false;  ///< neither names a kernel nor measures it, so it is the first to go
+  bool is_kept = false;    ///< the user asked for it
   bool is_shown = true;
   std::size_t width = 0;
 };
@@ -32,6 +32,7 @@ struct SheetRow {
 struct Block {
   std::string heading;
   std::vector<SheetRow> rows;
+  std::string remark = {};  ///< under the total
 };
 
 struct Sheet {
@@ -41,32 +42,9 @@ struct Sheet {
   std::vector<Block> blocks;
   std::string caption;  ///< what all rows have in common
   std::string footnote;
+  std::vector<std::string> footer;
   std::size_t label_width = 0;  ///< extra room at the left, where labels need it
   std::size_t bar_width = 0;
 };
-
-inline constexpr std::size_t column_gap = 2;
-
-inline bool is_in_grid(const SheetColumn& column) { return column.is_shown && !column.is_prose; }
-
-/// Of a whole line, with the widths as they are.
-std::size_t grid_width(const Sheet& sheet);
-
-/// Hides the columns that are null in every row.
-void hide_empty(Sheet& sheet);
-
-/// Sets the widths so that no line is wider than `width`.
-void fit(Sheet& sheet, std::size_t width);
-
-struct Style {
-  std::size_t width = 80;
-  bool unicode = false;
-  bool colour = false;
-};
-
-void print(const Sheet& sheet, const Style& style, Output& out);
-
-/// As GitHub renders it, with no text of a log taken for markup. It needs no fit().
-void print_markdown(const Sheet& sheet, const std::vector<Message>& messages, Output& out);
 
 }  // namespace perfhost::table

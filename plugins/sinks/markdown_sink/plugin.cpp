@@ -1,6 +1,7 @@
 #include <algorithm>
+#include <perfhost/sink.hpp>
 
-#include "sheet.hpp"
+#include "common/present/table/builder.hpp"
 
 namespace perfhost::table {
 namespace {
@@ -56,9 +57,8 @@ void print_block(const Sheet& sheet, const Block& block, Output& out) {
     });
   }
   out << '\n';
+  if (!block.remark.empty()) out << escaped(block.remark) << "\n\n";
 }
-
-}  // namespace
 
 void print_markdown(const Sheet& sheet, const std::vector<Message>& messages, Output& out) {
   for (const std::string& paragraph : sheet.lead) {
@@ -66,12 +66,40 @@ void print_markdown(const Sheet& sheet, const std::vector<Message>& messages, Ou
     out << emphasis << escaped(paragraph) << emphasis << "\n\n";
   }
   if (!sheet.title.empty()) out << escaped(sheet.title) << "\n\n";
-  if (sheet.blocks.empty()) print_block(sheet, {}, out);
+  if (sheet.blocks.empty() && !sheet.columns.empty()) print_block(sheet, {}, out);
   for (const Block& block : sheet.blocks) print_block(sheet, block, out);
+  for (const std::string& line : sheet.footer) {
+    if (!line.empty()) out << escaped(line) << "\n\n";
+  }
   // Whoever reads a comment does not see standard error.
   for (const Message& message : messages) {
     if (message.is_warning) out << "- Warning: " << escaped(printable(message.text)) << '\n';
   }
 }
 
+class MarkdownSink {
+ public:
+  static constexpr About about{"markdown_sink", "Writes records as a table for a comment or a wiki",
+                               R"(
+The numbers and the options are those of `table_sink`, but there are no bars and every column is given in
+full. The run's warnings follow the table. It is Markdown as GitHub renders it, and no text of a log is
+taken for markup, a link or a mention.)"};
+
+  using Options = SheetOptions;
+
+  MarkdownSink(const Options& options, Binder& binder)
+      : stage_(binder.stage()), out_(stage_.output(options.path)), builder_(options, binder) {}
+
+  void consume(const Batch& batch) { builder_.consume(batch); }
+  void finish() { print_markdown(builder_.finish(), stage_.messages(), out_); }
+
+ private:
+  Stage& stage_;
+  Output& out_;
+  SheetBuilder builder_;
+};
+
+}  // namespace
 }  // namespace perfhost::table
+
+PERFHOST_SINK(perfhost::table::MarkdownSink)

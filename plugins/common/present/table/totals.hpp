@@ -27,9 +27,13 @@ class Totals {
   /// A row for each of `weights`, from `first` on.
   void add(const Batch& batch, std::size_t first, std::span<const Weights> weights);
 
+  void add(const Totals& other);
+
   std::size_t rows() const { return rows_; }
   /// Null for a column that does not fold to a number.
   Value value(std::size_t column) const;
+  /// Of a column of rates: the share of the time that has one. Else nothing.
+  std::optional<double> rated_share(std::size_t column) const;
 
  private:
   struct Sum {
@@ -43,6 +47,7 @@ class Totals {
   std::vector<Sum> sums_;
   std::size_t rows_ = 0;
   double calls_ = 0;
+  double time_ = 0;
 };
 
 }  // namespace perfhost::table

@@ -1,0 +1,1 @@
+perfhost_add_common(sheet SOURCES builder.cpp totals.cpp LINK common::present)

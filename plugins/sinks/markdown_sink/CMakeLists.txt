@@ -1,0 +1,1 @@
+perfhost_add_plugin(markdown_sink SOURCES plugin.cpp LINK common::sheet)

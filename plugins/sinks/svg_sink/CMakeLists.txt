@@ -1,0 +1,1 @@
+perfhost_add_plugin(svg_sink SOURCES chart.cpp plugin.cpp LINK common::present)

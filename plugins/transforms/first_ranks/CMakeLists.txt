@@ -1,0 +1,1 @@
+perfhost_add_plugin(first_ranks SOURCES plugin.cpp LINK common::base)

@@ -1,0 +1,1 @@
+perfhost_add_plugin(kernel_id SOURCES plugin.cpp LINK common::relational)

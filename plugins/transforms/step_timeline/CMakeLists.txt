@@ -1,0 +1,1 @@
+perfhost_add_plugin(step_timeline SOURCES plugin.cpp LINK common::recording)
