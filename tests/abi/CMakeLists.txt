@@ -1,19 +1,28 @@
-# v1/ is what users had at release 1.0. Nothing in it may change; today's host must run all of it.
+# v1/ and v2/ are what users had at releases 1.0 and 2.0. Nothing in them may change, and today's
+# host must run all of it.
 
 foreach(name c_parser c_scale c_count_sink)
   perfhost_add_plugin(${name} SOURCES v1/${name}.c)
   target_include_directories(${name} BEFORE PRIVATE v1/include)
 endforeach()
 
+foreach(name file_input_parser side_file_parser lines_parser tasks_parser)
+  perfhost_add_plugin(${name} SOURCES v2/${name}.c)
+  target_include_directories(${name} BEFORE PRIVATE v2/include)
+endforeach()
+target_link_libraries(file_input_parser PRIVATE SQLite::SQLite3)
+
 add_executable(c_program v1/c_program.c)
 target_include_directories(c_program BEFORE PRIVATE v1/include)
 target_link_libraries(c_program PRIVATE libperfhost)
 
-add_library(frozen_layout OBJECT v1/layout.c)
-target_include_directories(frozen_layout PRIVATE v1/include)
-target_compile_definitions(frozen_layout PRIVATE FROZEN)
-add_library(current_layout OBJECT v1/layout.c)
-target_link_libraries(current_layout PRIVATE perfhost::sdk)
+foreach(release v1 v2)
+  add_library(frozen_layout_${release} OBJECT ${release}/layout.c)
+  target_include_directories(frozen_layout_${release} PRIVATE ${release}/include)
+  target_compile_definitions(frozen_layout_${release} PRIVATE FROZEN)
+  add_library(current_layout_${release} OBJECT ${release}/layout.c)
+  target_link_libraries(current_layout_${release} PRIVATE perfhost::sdk)
+endforeach()
 
 # The C++ layer is promised as source, so these are built with today's.
 foreach(name acme_parser energy folded_sink sized_parser ledger_parser document_parser ranking
@@ -21,6 +30,12 @@ foreach(name acme_parser energy folded_sink sized_parser ledger_parser document_
   perfhost_add_plugin(${name} SOURCES v1/${name}.cpp)
 endforeach()
 
+foreach(name whole_file_parser span_parser shares)
+  perfhost_add_plugin(${name} SOURCES v2/${name}.cpp)
+endforeach()
+
+add_executable(model_program v2/model_program.cpp)
+target_link_libraries(model_program PRIVATE perfhost::sdk)
 add_executable(cpp_program v1/cpp_program.cpp)
 target_link_libraries(cpp_program PRIVATE perfhost::sdk)
 
