@@ -86,9 +86,7 @@ class Bench:
     def roofline(self) -> None:
         plain, stamped = self.inputs.plain(), self.inputs.timestamps()
         self.beside_wc("`roofline`", self.perfhost("roofline", plain), plain)
-        self.beside_wc(
-            "`roofline`, with timestamps", self.perfhost("roofline", stamped), stamped
-        )
+        self.beside_wc("`roofline`, with timestamps", self.perfhost("roofline", stamped), stamped)
 
     def vendor(self) -> None:
         log, plugins = self.inputs.vendor(), self.build / "tests/plugins"
@@ -162,9 +160,7 @@ class Bench:
         ours = program(
             "perfhost", command, only("calls", lambda: csv_totals(command, "convolution"))
         )
-        faster(
-            work, race([ours, peer("`json.load`", "json", trace)], self.rounds), "`json.load`"
-        )
+        faster(work, race([ours, peer("`json.load`", "json", trace)], self.rounds), "`json.load`")
         load = shlex.join(
             [sys.executable, str(Path(__file__).with_name("peers.py")), "json", str(trace)]
         )
@@ -194,7 +190,9 @@ class Bench:
 
         steps = csv_rows(self.command("steps", trace, "--whole"))
         busy = sum(float(each["step_ms"]) - float(each["idle_ms"]) for each in steps)
-        require(math.isclose(busy, busy_ms(trace), rel_tol=1e-6), "the device is busy during its work")
+        require(
+            math.isclose(busy, busy_ms(trace), rel_tol=1e-6), "the device is busy during its work"
+        )
         page = self.inputs.folder / "report.html"
         for words in [("steps", trace), ("report", trace, "-o", page)]:
             times = race([program("perfhost", self.command(*words)), wc], 3 * self.rounds)
@@ -213,7 +211,9 @@ class Bench:
         require([int(each["rank"]) for each in rows] == list(range(1024)), "each rank has a row")
         require(all(float(each["wait_ms"] or 0) == 0 for each in rows), "equal ranks do not wait")
         used = usage_of("measured " + self.script("ranks", folder))
-        measured = f"{used.seconds:.1f} s on {used.cores:.1f} cores, {used.megabytes:.0f} MB resident"
+        measured = (
+            f"{used.seconds:.1f} s on {used.cores:.1f} cores, {used.megabytes:.0f} MB resident"
+        )
         row("`ranks`, 1,024 gzipped traces of a fiftieth of the size", measured)
 
     def shapes(self) -> None:
@@ -232,7 +232,10 @@ class Bench:
         totals = [line for line in output_of(command).splitlines() if line != "calls"]
         require(totals == [str(len(self.inputs.calls))] * 5000, "each log has its calls")
         used = usage_of("measured " + shlex.join(map(str, command)))
-        row("`for_each`, 5,000 small logs", f"{used.seconds:.1f} s, {used.megabytes:.0f} MB resident")
+        row(
+            "`for_each`, 5,000 small logs",
+            f"{used.seconds:.1f} s, {used.megabytes:.0f} MB resident",
+        )
 
     def nsys(self) -> None:
         export, work = self.inputs.nsys_export(), "`summary --by name`, Nsight export"
@@ -287,7 +290,18 @@ class Bench:
 
 
 WORKS = ["summary", "roofline", "vendor", "kernels", "different", "csv", "discard", "report"]
-WORKS += ["archives", "trace", "gpu", "ranks", "shapes", "nsys", "pattern", "files", "each", "start"]
+WORKS += [
+    "archives",
+    "trace",
+    "gpu",
+    "ranks",
+    "shapes",
+    "nsys",
+    "pattern",
+    "files",
+    "each",
+    "start",
+]
 WORKS += ["threads", "memory"]
 
 

@@ -168,7 +168,9 @@ class Inputs:
             yield (",\n" if turn else "") + ",\n".join(lines).replace("\0", str(turn + 1))
 
     def gpu_trace(self) -> Path:
-        return self.grown("gpu.json", '{"traceEvents":[\n', self.gpu_steps(), self.size // 2, "]}\n")
+        return self.grown(
+            "gpu.json", '{"traceEvents":[\n', self.gpu_steps(), self.size // 2, "]}\n"
+        )
 
     def job(self, ranks: int) -> Path:
         """A folder of gzipped traces, each a fiftieth of the size, that differ only in their rank."""
@@ -182,7 +184,9 @@ class Inputs:
                     gzip.compress(f"{head[:-1]},".encode()) + events
                 )
 
-        steps = (re.sub('"Group size": [0-9]+', f'"Group size": {ranks}', s) for s in self.gpu_steps())
+        steps = (
+            re.sub('"Group size": [0-9]+', f'"Group size": {ranks}', s) for s in self.gpu_steps()
+        )
         one = self.grown(f"one_of_{ranks}", '"traceEvents":[\n', steps, self.size // 55, "]}\n")
         return self.made(f"{ranks}_ranks", fill)
 

@@ -70,7 +70,13 @@ def inflate(zlib: Any, packed: str) -> Callable[[], Answer]:
 
 def main() -> None:
     name, log = sys.argv[1:3]
-    queries = {"polars": polars, "duckdb": duckdb, "duckdb-copy": duckdb_copy, "json": load_json, "zlib": inflate}
+    queries = {
+        "polars": polars,
+        "duckdb": duckdb,
+        "duckdb-copy": duckdb_copy,
+        "json": load_json,
+        "zlib": inflate,
+    }
     library = importlib.import_module(name.partition("-")[0])
     start = time.perf_counter()
     answer = queries[name](library, log)

@@ -1,73 +1,17 @@
-// Opens reports in headless Chromium and uses them as a reader would. ./run starts this.
+// Uses the report of a log as a reader would. ./run starts this.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-/** @import { Page } from "playwright-core" */
-
-const resnet = "pipelines/samples/onednn_resnet18.log";
-const machine = ["--isa", "avx2", "--cores", "2", "--frequency", "3", "--bandwidth", "25"];
-const folder = mkdtempSync(join(tmpdir(), "perfhost-browser-"));
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-/** @param {...string} words */
-function perfhost(...words) {
-  return execFileSync(process.env.PERFHOST ?? "perfhost", ["run", ...words], { stdio: "pipe" });
-}
-
-/** @param {string} name @param {string[]} lines */
-function write(name, lines) {
-  writeFileSync(join(folder, name), `${lines.join("\n")}\n`);
-  return join(folder, name);
-}
-
-/**
- * Runs a pipeline and opens its page. Fails if the page logs an error or makes a request.
- * @param {string[]} words @param {(page: Page) => Promise<void>} use
- */
-async function withPage(words, use) {
-  const file = join(folder, "report.html");
-  perfhost(...words, "-o", file);
-  const url = pathToFileURL(file).href;
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
-  /** @type {string[]} */
-  const faults = [];
-  page.on("console", (message) => faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (request) => request.url() === url || faults.push(request.url()));
-  await page.goto(url);
-  assert.deepEqual(faults, []);
-  await use(page);
-  assert.deepEqual(faults, []);
-  await page.close();
-}
-
-/** The exact values of a column of the table. @param {Page} page @param {string} name */
-function column(page, name) {
-  const cells = page.locator(`td[data-column="${name}"]`);
-  return cells.evaluateAll((all) => all.map((cell) => cell.getAttribute("title") ?? ""));
-}
-
-/** @param {Page} page @param {string} kind */
-function textOf(page, kind) {
-  return page.locator(`.kind-${kind}`).innerText();
-}
-
-/** @param {Page} page */
-async function showAllRows(page) {
-  const more = page.locator(".kind-table .more");
-  while (await more.isVisible()) await more.click();
-}
+import { test } from "node:test";
+import {
+  column,
+  machine,
+  perfhost,
+  resnet,
+  showAllRows,
+  textOf,
+  withPage,
+  write,
+} from "./support.js";
 
 test("the table has the numbers that the CSV has", async () => {
   const csv = perfhost("records", resnet, "--columns", "shape,time_ms").toString();
@@ -147,6 +91,27 @@ test("a finding selects its rows", async () => {
   });
 });
 
+test("a finding selects neither more nor fewer kernels than its own", async () => {
+  await withPage(["report", "tests/recordings/conv1d_dynamic_v2.log.zst"], async (page) => {
+    // One layer falls back, and has another width in each of the 31 steady iterations.
+    await page
+      .locator(".finding", { hasText: "Slow fallback" })
+      .getByText("Show its kernels")
+      .click();
+    await showAllRows(page);
+    assert.deepEqual(await column(page, "impl"), Array(31).fill("x64:gemm:jit"));
+  });
+  const table = write("types.csv", [
+    "op,engine,dtype,shape,time_ms",
+    "matmul,cpu,f32,512x512:512x512,50",
+    "matmul,cpu,int8,512x512:512x512,0.7",
+  ]);
+  await withPage(["report", table, "--iterations", "1", ...machine], async (page) => {
+    await page.getByText("Show its kernels").click();
+    assert.deepEqual(await column(page, "dtype"), ["f32"]);
+  });
+});
+
 test("markup in names shows as text", async () => {
   const name = "</script><img src=x onerror=console.log(1)><!--<script>";
   const table = write("<b>.csv", ["op,name,scope,time_ms", `${name},${name},${name},1`]);
@@ -180,7 +145,10 @@ test("of very many kernels it shows the heaviest, and their share", async () => 
   const rows = Array.from({ length: 100000 }, (_, i) => `op${i % 7},k${i},${i % 50 ? 1 : 49}`);
   const table = write("many.csv", ["op,name,time_ms", ...rows]);
   await withPage(["report", table, "--iterations", "1"], async (page) => {
-    assert.match(await textOf(page, "table"), /heaviest 2,000 of 100,000 rows; they cover 50\.0%/);
+    assert.match(
+      await textOf(page, "kernels"),
+      /heaviest 2,000 of 100,000 rows; they cover 50\.0%/,
+    );
   });
 });
 
@@ -191,6 +159,8 @@ test("a comparison opens with its verdict", async () => {
       /Verdict\s+(same|inconclusive)/,
     );
     assert.ok(!(await column(page, "op")).includes("total"));
+    assert.match(await textOf(page, "verdict"), /resnet18.log → .*resnet18.log[^]*fastest call/);
+    assert.match(await textOf(page, "bars"), /#\d+ /);
   });
 });
 
@@ -206,14 +176,16 @@ test("a history draws its runs and names each change point", async () => {
 });
 
 test("nothing is wider than the screen", async () => {
-  await withPage(["report", resnet, ...machine], async (page) => {
-    for (const width of [1280, 400]) {
-      await page.setViewportSize({ width, height: 900 });
-      await page.waitForFunction(() =>
-        [...document.querySelectorAll("html, section, .grid")].every(
-          (box) => box.scrollWidth <= box.clientWidth,
-        ),
-      );
-    }
-  });
+  for (const log of [resnet, "pipelines/samples/pytorch_training_h200.json.gz"]) {
+    await withPage(["report", log, ...machine], async (page) => {
+      for (const width of [1280, 1024, 400]) {
+        await page.setViewportSize({ width, height: 900 });
+        await page.waitForFunction(() =>
+          [...document.querySelectorAll("html, section, .grid")].every(
+            (box) => box.scrollWidth <= box.clientWidth,
+          ),
+        );
+      }
+    });
+  }
 });

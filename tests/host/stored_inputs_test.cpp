@@ -96,6 +96,23 @@ TEST(Repeats, InAFolderCountOnce) {
   expect_said(bench.run({"a.log", "a.log"}), 0, {"a.log is given twice, so its run counts twice"});
 }
 
+TEST(Gzip, IsReadWithEveryOptionalFieldOfItsHeader) {
+  const Bench bench;
+  const std::string plain = bench.shell("gzip -n < a.log").out;
+  // RFC 1952: an extra field, as bgzip writes one; a name; a comment.
+  const std::string fields =
+      std::string("\x06\0BC\x02\0xy", 8) + std::string(70'000, 'n') + std::string("\0comment\0", 9);
+  const std::string member =
+      plain.substr(0, 3) + '\x1c' + plain.substr(4, 6) + fields + plain.substr(10);
+  bench.write("a.gz", member);
+  ASSERT_EQ(bench.shell("gzip -dc a.gz").out, acme_log());
+  EXPECT_EQ(bench.run({"a.gz"}).out, acme_table);
+  EXPECT_EQ(bench.run({"-"}, member + member).csv().size(), 6);
+  EXPECT_EQ(
+      bench.shell("{ head -c 13 a.gz; sleep 0.1; tail -c +14 a.gz; } | perfhost run p.toml -").out,
+      acme_table);
+}
+
 TEST(Repeats, AreNotSeenInARotatedLogOrAFolderOfOurTables) {
   const Bench bench(by_source);
   bench.write("d/run.log", acme_call("matmul", "9"));

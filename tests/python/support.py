@@ -14,6 +14,7 @@ import perfhost
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "pipelines" / "samples"
 RESNET = SAMPLES / "onednn_resnet18.log"
+H200 = ROOT / "pipelines/samples/pytorch_training_h200.json.gz"
 TFLITE = SAMPLES / "tflite_keyword_synthetic.log"
 PREFIX = perfhost._library._find_prefix()
 

@@ -79,7 +79,9 @@ def job(tmp_path_factory):
             message = {"Collective name": "allreduce", "In msg nelems": 1000 << (turn % 2)}
             message |= {"dtype": "Float", "Group size": RANKS, "Process Group Name": "0"}
             events += kernel(f"gemm_{rank % 3}", start + 1, start + 10, own, stream=7)
-            events += kernel("ncclKernel", start + 3, start + 10 + own, 800 - own, stream=9, **message)
+            events += kernel(
+                "ncclKernel", start + 3, start + 10 + own, 800 - own, stream=9, **message
+            )
         trace = {"distributedInfo": {"rank": rank, "world_size": RANKS}, "traceEvents": events}
         (folder / f"{rank:02}.json.gz").write_bytes(gzip.compress(json.dumps(trace).encode()))
     return folder

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import RESNET, ROOT, command, command_rows, examples
+from support import H200, RESNET, ROOT, command, command_rows, examples
 
 # Without an index, pip builds with the scikit-build-core of this environment.
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
@@ -47,6 +47,11 @@ def test_the_command_runs_roofline(environment):
     words = ["roofline", RESNET, "--device", "mi300x"]
     printed = run(environment / "bin/perfhost", "run", *words, cwd=environment)
     assert printed == command(*words).stdout
+
+
+def test_the_command_reports_on_a_gpu_trace(environment, tmp_path):
+    run(environment / "bin/perfhost", "run", "report", H200, cwd=tmp_path)
+    assert "host_bound" in (tmp_path / "report.html").read_text()
 
 
 def test_cmake_finds_the_sdk_and_the_library(environment, tmp_path):

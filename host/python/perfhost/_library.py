@@ -128,8 +128,8 @@ _prefix = _find_prefix()
 if Path(sys.base_prefix, "conda-meta").is_dir():
     _load_conda_libraries()
 
-# Calls into a CDLL release the GIL; those into a PyDLL keep it.
 program = _prefix / "bin" / "perfhost"
+# Calls into a CDLL release the GIL; those into a PyDLL keep it.
 engine = ctypes.CDLL(str(_prefix / _ENGINE))
 _declare(engine, "perfhost_version", c_char_p)
 _declare(engine, "perfhost_run_start", c_void_p, POINTER(Request))

@@ -19,7 +19,9 @@ def table_html(
     rows: Sequence[Mapping[str, object]], has_more: bool, diagnostics: Iterable[Diagnostic]
 ) -> str:
     """Leaves out the columns that are null in all of the rows."""
-    names = [name for name in (rows[0] if rows else ()) if any(row[name] is not None for row in rows)]
+    names = [
+        name for name in (rows[0] if rows else ()) if any(row[name] is not None for row in rows)
+    ]
     lines = ["".join(f"<th>{html.escape(name)}</th>" for name in names)]
     lines += ["".join(f"<td>{_cell(row[name])}</td>" for name in names) for row in rows]
     count = f"The first {len(rows)} rows." if has_more else f"Rows: {len(rows)}."
@@ -47,7 +49,8 @@ def frame_html(page: str) -> str:
 
 def run_program(request: Request, *flags: str) -> str:
     """Only the program runs sinks. Gives what it prints."""
-    words = [f"--{word.partition('=')[0].replace('_', '-')}={word.partition('=')[2]}" for word in request.parameters]
+    parameters = (word.partition("=") for word in request.parameters)
+    words = [f"--{name.replace('_', '-')}={value}" for name, _, value in parameters]
     words += [f"--set={option}" for option in request.options]
     words += [f"--plugin-path={folder}" for folder in request.plugin_path]
     words += [f"--threads={request.threads}"] if request.threads else []

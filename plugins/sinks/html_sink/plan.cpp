@@ -32,7 +32,7 @@ constexpr Kind kinds[]{
      "rank? kernel_ids?"},
     {"roofline",
      "intensity gflops peak_gflops peak_gbps efficiency_pct? bound? total_ms? time_ms? min_ms? "
-     "calls?"},
+     "calls? short_shape?"},
     {"timeline", "time_ms start_ms? calls? source? iteration? iterations? position?"},
     {"overview", of_inputs},
     {"headline", of_inputs},

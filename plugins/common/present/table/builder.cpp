@@ -188,8 +188,15 @@ Block SheetBuilder::block_of(Part& part, std::size_t max_rows) const {
   tell_apart(part.rows);
   Block block{heading_for(part.key)};
   for (Row& row : part.rows) block.rows.push_back(std::move(row.shown));
-  if (const std::size_t rest = part.rest.rows(); rest > 0)
-    block.rows.push_back(folded_row(SheetRow::Role::rest, fmt::format("{} more", rest), part.rest));
+  if (const std::size_t rest = part.rest.rows(); rest > 0) {
+    // Without figures, the row has room for a hint.
+    const char* const hint =
+        options_.screen && !options_.limit && !options_.total && options_.footer.empty()
+            ? "; --top 0 shows all"
+            : "";
+    block.rows.push_back(
+        folded_row(SheetRow::Role::rest, fmt::format("{} more{}", rest, hint), part.rest));
+  }
   if (!options_.total) return block;
   block.rows.push_back(folded_row(SheetRow::Role::total, "total", part.all));
   std::string partial;
@@ -212,7 +219,8 @@ std::string SheetBuilder::heading_for(const Key& key) const {
 }
 
 SheetColumn SheetBuilder::sheet_column(const Field& field) const {
-  const bool names_kernel = field.name == "op" || field.name == "name" || field.name == "shape";
+  const bool names_kernel = field.name == "op" || field.name == "name" || field.name == "shape" ||
+                            field.name == "heaviest";
   const bool measures = field.fold != Fold::same || field.name.ends_with("_ms");
   const bool leads = !options_.columns.empty() && &field == &columns_.front().field;
   const bool is_kept = is_among(field.name, options_.keep);

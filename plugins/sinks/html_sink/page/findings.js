@@ -30,12 +30,12 @@ function stakeOf({ ms_at_stake: ms, step_gain_ms: gain }, page) {
 }
 
 /**
- * Examples that follow a colon, with semicolons between them, become a list.
+ * Examples that follow a colon, with semicolons between them and no sentence after, become a list.
  * @param {string} text
  */
 function evidenceOf(text) {
   const [, lead, examples] = /^(.*?:) ([^;]*;.*?)\.?$/.exec(text) ?? [];
-  if (!examples) return [element("p", "", text)];
+  if (!examples || /\. [A-Z]/.test(examples)) return [element("p", "", text)];
   const items = examples.split("; ").map((example) => element("li", "", example));
   return [element("p", "", lead), element("ul", "", ...items)];
 }

@@ -4,7 +4,10 @@ import { breakable, element, remark, tile } from "./dom.js";
 import { count, counted, duration, percentage, readable } from "./format.js";
 import { sumOf } from "./report.js";
 
-/** @import { Page, Row, View } from "./report.js" */
+/**
+ * @import { Child } from "./dom.js"
+ * @import { Page, Row, View } from "./report.js"
+ */
 
 const libraries = "oneDNN rocBLAS hipBLASLt Tensile MIOpen TFLite PyTorch OpenVINO".split(" ");
 
@@ -53,7 +56,7 @@ function timeTiles({ rows, all }, page) {
   return [whole, tile("One iteration", each, over), tile("Coverage", share, of)];
 }
 
-/** All that the run told its user, folded away. @param {Pick<Page, "messages">} page */
+/** All that the run told its user, folded away. @param {Pick<Page, "messages">} page @returns {Child} */
 export function messageList({ messages }) {
   if (messages.length === 0) return false;
   const warnings = messages.filter(({ isWarning }) => isWarning);

@@ -195,7 +195,7 @@ export function coverage({ rows, all, weight }) {
   const among = `of ${counted(all.records, "row")}`;
   if (!all.weight) return `These are the first ${count(rows.length)} ${among}.`;
   const share = (100 * sumOf(rows, (row) => Math.abs(row[weight] ?? 0))) / all.weight;
-  const whole = weight === "total_ms" ? "the time" : weight;
+  const whole = { total_ms: "the time", delta_ms: "the change" }[weight] ?? weight;
   const covered = `they cover ${percentage(share)} of ${whole}`;
   return `These are the heaviest ${count(rows.length)} ${among}; ${covered}.`;
 }

@@ -104,19 +104,20 @@ function pointLabels(rows, radii) {
       const isNarrow = area.width < 500;
       /** @type {{left: number, top: number, width: number}[]} */
       const taken = [];
+      const texts = new Set();
       context.save();
       context.font = `12px ${getComputedStyle(chart.canvas).fontFamily}`;
       context.textBaseline = "top";
-      for (const [i, { x, y }] of chart
-        .getDatasetMeta(0)
-        .data.slice(0, isNarrow ? 3 : 5)
-        .entries()) {
-        const text = pointLabel(rows[i], isNarrow ? 24 : 44);
+      const points = chart.getDatasetMeta(0).data;
+      for (const [i, { x, y }] of points.slice(0, isNarrow ? 3 : 5).entries()) {
+        const plain = pointLabel(rows[i], isNarrow ? 24 : 48);
+        const text = texts.has(plain) ? `${plain}, ${duration(rows[i].time_ms)} a call` : plain;
+        texts.add(plain);
         const { width } = context.measureText(text);
         const left = Math.max(area.left, Math.min(x - width / 2, area.right - width));
-        const tops = [1, -1, 2, -2, 3, -3, 4, -4, 5, -5].map(
-          (n) => y - 7 + Math.sign(n) * radii[i] + 17 * n,
-        );
+        const tops = [1, 2, 3, 4, 5, 6, 7, 8, 9]
+          .flatMap((n) => [n, -n])
+          .map((n) => y - 7 + Math.sign(n) * radii[i] + 17 * n);
         const isFree = (/** @type {number} */ top) =>
           top > area.top &&
           top + 14 < area.bottom &&
@@ -126,7 +127,14 @@ function pointLabels(rows, radii) {
               box.left > left + width + 6 ||
               left > box.left + box.width + 6,
           );
-        const top = tops.find(isFree);
+        const hidesPoint = (/** @type {number} */ top) =>
+          points.some(
+            (point, j) =>
+              Math.abs(point.y - top - 7) < radii[j] + 7 &&
+              Math.abs(point.x - left - width / 2) < radii[j] + width / 2,
+          );
+        const free = tops.filter(isFree);
+        const top = free.find((each) => !hidesPoint(each)) ?? free.at(0);
         if (top === undefined) continue;
         taken.push({ left, top, width });
         context.fillStyle = themeValue("--muted");
@@ -144,7 +152,10 @@ function pointLabels(rows, radii) {
 
 /** @param {Row} row @param {number} length of the name, at most */
 function pointLabel(row, length) {
-  const name = nameOf(row).replace("convolution", "conv");
+  const name = nameOf({ ...row, shape: row.short_shape ?? row.shape }).replace(
+    "convolution",
+    "conv",
+  );
   return `${name.length > length ? `${name.slice(0, length - 1)}…` : name} ${traitsOf(row)}`.trim();
 }
 

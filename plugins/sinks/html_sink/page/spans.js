@@ -187,8 +187,8 @@ class SpanChart {
         if (right < left || row.depth >= maxLevels) continue;
         const top = lane.top + row.depth * levelHeight;
         const colour = this.colourOf(row);
-        context.globalAlpha =
-          this.selection && row.part === "device" && !this.selection.holds(row) ? 0.15 : 1;
+        const isAside = row.start_ms + row.time_ms <= 0 || this.selection?.holds(row) === false;
+        context.globalAlpha = row.part === "device" && isAside ? 0.2 : 1;
         use(colour);
         context.fillRect(
           left,
@@ -204,7 +204,7 @@ class SpanChart {
               ? "--on-dark"
               : "--on-light",
         );
-        const name = row.name ?? row.op ?? "";
+        const name = [row.part !== "host" && row.op, row.name].filter(Boolean).join(" ");
         const room = Math.floor((right - left - 6) / 6.8);
         context.fillText(
           name.length > room ? `${name.slice(0, room - 1)}…` : name,

@@ -120,7 +120,7 @@ class HeatMap {
       .map((row) => row[this.part.column])
       .sort((a, b) => a - b);
     const [least, most] = [times[0], times[times.length - 1]];
-    this.scale.textContent = `Pale is ${duration(least)}, and full is ${duration(most)}.`;
+    this.scale.textContent = `Faint is ${duration(least)}, and full is ${duration(most)}.`;
     const gap = Math.min(cellWidth, cellHeight) > 8 ? 1 : 0;
     context.fillStyle = themeValue(this.part.colour);
     ranks.forEach((steps, x) => {

@@ -16,6 +16,11 @@ function compareCells(a, b, sign) {
   return sign * (Number(a > b) - Number(a < b));
 }
 
+/** @param {string} text */
+function cellText(text) {
+  return text.length <= shortText ? element("span", "unbroken", text) : foldable(text);
+}
+
 /** Copies the command, and shows it for where there is no clipboard. @param {string} text */
 function copyButton(text) {
   const command = `benchdnn ${text}`;
@@ -90,9 +95,9 @@ class SortedTable {
     if (name === "benchdnn_command") {
       node.append(copyButton(text));
     } else if (name === "op" && this.page.colouredOps.length > 0) {
-      node.append(swatch(`var(${this.page.colourOf(row.op)})`), text);
+      node.append(swatch(`var(${this.page.colourOf(row.op)})`), cellText(text));
     } else {
-      node.append(text.length <= shortText ? element("span", "unbroken", text) : foldable(text));
+      node.append(cellText(text));
     }
     if (name.endsWith("_pct") && !name.includes("change"))
       node.style.setProperty("--share", `${Math.min(row[name], 100)}%`);

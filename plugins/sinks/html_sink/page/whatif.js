@@ -26,7 +26,8 @@ function scenarioBar(row) {
 /** @param {View} view @param {Page} page */
 export function drawWhatIf({ rows }, page) {
   if (rows.length === 0) return [remark("The log cannot be replayed.")];
-  const own = rows.filter((row) => row.source === rows[0].source);
+  const own = rows.filter((row) => row.source === rows[0].source && row.scenario !== "unchanged");
+  if (own.length === 0) return [remark("None of the usual changes applies.")];
   const isOfSeveral = byProcess(page.view("steps")?.rows ?? rows).length > 1;
   return [
     remark(
