@@ -173,7 +173,7 @@ class Inputs:
         )
 
     def job(self, ranks: int) -> Path:
-        """A folder of gzipped traces, each a fiftieth of the size, that differ only in their rank."""
+        """Gzipped traces, each a fiftieth of the size, that differ only in their rank."""
 
         def fill(folder: Path) -> None:
             folder.mkdir()

@@ -34,9 +34,11 @@ std::string differing_part(std::string_view text, present::CommonEnds ends, std:
 
 void cut_column(std::vector<SheetRow>& rows, std::size_t index, const SheetColumn& column,
                 std::string_view dots) {
-  // A shape says most at its start. Names differ at both ends, so they lose their middle.
-  const std::size_t tail =
-      column.name == "shape" ? 0 : (column.width - std::min(column.width, display_width(dots))) / 2;
+  // A shape or an operation says most at its start. Names differ at both ends, so they lose their
+  // middle.
+  const std::size_t tail = column.name == "shape" || column.name == "op"
+                               ? 0
+                               : (column.width - std::min(column.width, display_width(dots))) / 2;
   std::map<std::string, std::set<std::string>> originals;
   for (const SheetRow& row : rows)
     originals[with_dots(row.cells[index], column.width, tail, dots)].insert(row.cells[index]);
