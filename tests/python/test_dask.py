@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import importlib
 import json
 import os
 import signal
@@ -105,13 +106,15 @@ JOB_RUNS = [("steps", {}), ("collectives", {}), ("ranks", {})]
 def test_a_worker_killed_in_mid_run_changes_nothing(pipeline, parameters, fleet, job, tmp_path):
     def doom(dask_worker):
         class Doom(distributed.WorkerPlugin):
-            tasks_left = 10
+            tasks_left = 3
 
             def transition(self, key, start, finish, **more):
                 self.tasks_left -= finish == "executing"
                 if self.tasks_left == 0:
                     os.kill(os.getpid(), signal.SIGKILL)
 
+        # Else one worker might do all tasks while the other imports.
+        importlib.import_module("perfhost.dask")
         if dask_worker.name == "b":
             dask_worker.plugins["doom"] = Doom()
 
@@ -119,7 +122,7 @@ def test_a_worker_killed_in_mid_run_changes_nothing(pipeline, parameters, fleet,
         client.run(doom)
         inputs = job if (pipeline, parameters) in JOB_RUNS else fleet
         assert_single_machine_answer(pipeline, inputs, **parameters)
-        assert workers["b"].poll() == -signal.SIGKILL
+        assert workers["b"].wait(timeout=10) == -signal.SIGKILL
 
 
 class TestOnOneCluster:

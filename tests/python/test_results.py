@@ -248,8 +248,12 @@ def test_an_open_file_is_no_input():
 
 
 def test_a_sink_of_several_tables_asks_for_a_stage():
-    with pytest.raises(perfhost.UsageError, match="ask for the stage of one: inputs"):
-        perfhost.run("report", RESNET)
+    pipeline = """
+        stage = [{use = "auto"}, {use = "aggregate"},
+                 {use = "html_sink", from = ["auto", "aggregate"]}]
+    """
+    with pytest.raises(perfhost.UsageError, match="ask for the stage of one: auto"):
+        perfhost.run(pipeline, RESNET)
 
 
 def test_diagnostics_are_what_the_command_line_says_and_nothing_is_printed(tmp_path, capfd):

@@ -24,7 +24,7 @@ import pyarrow
 from dask.base import compute
 from dask.delayed import delayed
 
-from ._errors import NoRecordsError, PerfhostWarning, UsageError
+from ._errors import NoRecordsError, PerfhostError, PerfhostWarning, UsageError
 from ._library import Phase
 from ._request import Inputs, PathLike, Request, Value
 from ._result import Opened, Result, arrow_to_pandas
@@ -229,7 +229,12 @@ def _merge(plan: _Plan) -> Result:
     request = replace(plan.request, phase=Phase.MERGE)
     nothing = plan.schema.empty_table()
     # Finds what is wrong with the later stages before the cluster is put to work.
-    Run(request, nothing)
+    try:
+        Run(request, nothing)
+    except UsageError:
+        raise
+    except PerfhostError:
+        pass  # a stage such as `steps` refuses to run on nothing
     outcomes = _compute(_read_table, plan.parts)
     _check(outcomes)
     tables = [outcome.table for outcome in outcomes if outcome.has_records]

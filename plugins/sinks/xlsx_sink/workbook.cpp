@@ -4,6 +4,7 @@
 #include <xlsxwriter.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <perfhost/error.hpp>
@@ -48,6 +49,18 @@ std::string escaped(std::string_view text) {
     }
   }
   return all;
+}
+
+lxw_error write_text(lxw_worksheet* sheet, lxw_row_t row, lxw_col_t column, std::string text,
+                     lxw_format* format) {
+  if (!text.starts_with("<r>"))
+    return worksheet_write_string(sheet, row, column, text.c_str(), format);
+  // The library takes such a text for its own markup, unless it comes in two runs.
+  std::string first = "<";
+  lxw_rich_string_tuple start{nullptr, first.data()};
+  lxw_rich_string_tuple rest{nullptr, &text[1]};
+  std::array<lxw_rich_string_tuple*, 3> runs{&start, &rest, nullptr};
+  return worksheet_write_rich_string(sheet, row, column, runs.data(), format);
 }
 
 lxw_workbook* open(const std::string& file) {
@@ -134,11 +147,8 @@ void Workbook::write(Sheet& sheet, std::size_t column, const Value& value, lxw_f
   } else {
     const std::string text = escaped(to_string(value));
     cut_texts_ += text.size() > max_cell_bytes ? 1 : 0;
-    std::string cell(start_of(text, max_cell_bytes));
-    // The library takes text in <r> and </r> for its own markup.
-    if (cell.starts_with("<r>")) cell.replace(1, 1, "_x0072_");
-    check(worksheet_write_string(sheet.cells, sheet.rows, at,
-                                 std::string(start_of(cell, max_cell_bytes)).c_str(), format));
+    check(write_text(sheet.cells, sheet.rows, at, std::string(start_of(text, max_cell_bytes)),
+                     format));
     width = std::min(text.size(), max_width);
   }
   sheet.widths[column] = std::max(sheet.widths[column], width);

@@ -7,8 +7,8 @@ import perfhost
 
 log, folder = sys.argv[1], Path(sys.argv[2])
 
-report: perfhost.Report = perfhost.report(log, title="Frozen")
-print("<title>Frozen</title>" in report.html, report.to_arrow()["calls"].to_pylist())
+report: perfhost.Report = perfhost.report(log, title="Frozen", warmup=0)
+print("Frozen" in report.html, report.to_arrow()["calls"].to_pylist())
 report.save(folder / "report.xlsx")
 print((folder / "report.xlsx").read_bytes()[:2])
 

@@ -33,7 +33,7 @@ TEST(XlsxSink, TakesNoTextForAFormulaOrMarkup) {
   const std::string sheet =
       sheet_of("'name'", "name,time_ms\n=1+1,1\n<r><t>a</t></r>,1\n_x0041_,1\n");
   EXPECT_THAT(sheet, HasSubstr("<t>=1+1</t>"));
-  EXPECT_THAT(sheet, Not(ContainsRegex("<f>|<r>")));
+  EXPECT_THAT(sheet, Not(ContainsRegex("<f>|<t>a</t>")));
   EXPECT_THAT(sheet, HasSubstr("<t>_x005F_x0041_</t>"));
 }
 
