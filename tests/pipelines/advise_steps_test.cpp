@@ -234,6 +234,18 @@ TEST(NoisyMachine, TakesASlowFirstCallForWarmUp) {
             0);
 }
 
+TEST(UnratedMajority, DoesNotTakeAKernelOfCommunicationForComputing) {
+  const auto findings = [](const char* kernel) {
+    GpuTrace trace = product(GpuTrace().step(1, 0, 10'000), 2, 10, 1000);
+    return trace.work({kernel, 500, 1010, 8000})
+        .run("advise")
+        .csv()
+        .where("rule", "unrated_majority");
+  };
+  EXPECT_DOUBLE_EQ(findings("mystery_kernel").sum("ms_at_stake"), 9);
+  EXPECT_DOUBLE_EQ(findings("ncclDevKernel_Generic").sum("ms_at_stake"), 1);
+}
+
 TEST(LowCoverage, DoesNotCallADeviceIdleThatRunsEarlierWork) {
   const Result late = product(GpuTrace().step(1, 0, 10'000), 2, 9000, 1010).run("advise");
   EXPECT_EQ(late.csv().where("rule", "low_coverage").size(), 0);

@@ -41,7 +41,7 @@ constexpr Kind kinds[]{
      "answer?"},
     {"spans", "part lane depth start_ms time_ms step? left_out? rank? source?"},
     {"modules", "total_ms module_path?"},
-    {"whatif", "scenario step_ms predicted_ms gain_pct predicted_low_ms? rank? source?"},
+    {"whatif", "steps? scenario step_ms predicted_ms gain_pct predicted_low_ms? rank? source?"},
     {"verdict",
      "op before_ms after_ms delta_ms ratio verdict remark? before_step_ms? after_step_ms? "
      "step_change_pct? moved? before_source? after_source?"},

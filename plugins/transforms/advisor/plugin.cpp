@@ -184,8 +184,11 @@ lacks its columns stays silent.)"};
         {"communication", "exposed_communication"}};
     std::map<std::string_view, double> ms_of;
     for (const Step& step : workload.steps) {
-      if (step.waits())
-        ms_of[name_of(model::find_operation(step.layer->op)->category)] += step.mean_ms;
+      if (!step.waits()) continue;
+      const profile::Layer& layer = *step.layer;
+      ms_of[layer.op == model::op::unattributed
+                ? std::string_view(layer.category)
+                : name_of(model::find_operation(layer.op)->category)] += step.mean_ms;
     }
     std::vector<std::string> parts;
     for (const auto& [category, ms] : ms_of) {

@@ -93,7 +93,9 @@ struct Step {
   /// Its time depends on a device, a link or other ranks, and not on its own work.
   bool waits() const {
     return layer->op == model::op::wait || layer->op == model::op::transfer ||
-           model::has_category(layer->op, model::Category::communication);
+           model::has_category(layer->op, model::Category::communication) ||
+           (layer->op == model::op::unattributed &&
+            (is(model::Category::communication) || is(model::Category::transfer)));
   }
   bool has_work() const { return details->flops || details->bytes; }
   bool is(model::Category category) const { return layer->category == name_of(category); }

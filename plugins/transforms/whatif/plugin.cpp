@@ -49,6 +49,7 @@ It reads spans of any format, so give the parser `spans = true`. It holds one in
     double unprofiled_gain_pct = 0, replayed_ms = 0;
     std::optional<std::int64_t> rank;
     std::string source, scope, answer;
+    std::int64_t steps = 0;
 
     void declare(auto& column) {
       column("scenario", scenario, "the change");
@@ -67,6 +68,7 @@ It reads spans of any format, so give the parser `spans = true`. It holds one in
       column("source", source);
       column("scope", scope);
       column("answer", answer, "what the records come to, for the `lead` of table_sink");
+      column("steps", steps, "how many steps were replayed");
     }
   };
 
@@ -142,7 +144,9 @@ It reads spans of any format, so give the parser `spans = true`. It holds one in
             replay.replayed_ms(),
             replayed.recording.rank,
             replayed.recording.source,
-            replayed.recording.devices.front().scope};
+            replayed.recording.devices.front().scope,
+            {},
+            static_cast<std::int64_t>(replay.step_count())};
   }
 
   void add(const timeline::Replayed& replayed) {

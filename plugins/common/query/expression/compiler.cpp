@@ -20,6 +20,7 @@ struct Term {
   std::string_view written;
   std::optional<Type> type;
   std::optional<std::string> literal_text;
+  std::size_t end = 0;  ///< of an argument: how many instructions there are once it is worked out
 };
 
 std::string_view spanning(std::string_view first, std::string_view last) {
@@ -256,6 +257,7 @@ class Compiler {
     if (accept({close})) return terms;
     do {
       terms.push_back(nested(&Compiler::disjunction));
+      terms.back().end = program_.instructions.size();
     } while (accept({","}));
     expect(close);
     return terms;
@@ -294,6 +296,8 @@ class Compiler {
   Term apply(const Function& function, std::string_view name, const std::vector<Term>& arguments,
              std::string_view start) {
     const Apply checked = Checker(source_, function, name).check(arguments);
+    if (function.name == "if" && arguments.size() == 3)
+      program_.branches[arguments[0].end - 1] = arguments[1].end - 1;
     program_.instructions.emplace_back(checked);
     return {spanning(start, last()), checked.type};
   }

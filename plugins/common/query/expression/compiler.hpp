@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <perfhost/schema.hpp>
@@ -33,6 +34,8 @@ struct Apply {
 /// In postfix order, so that a long expression needs no recursion to run.
 struct Program {
   std::vector<std::variant<Constant, Load, Apply>> instructions;
+  /// From the last instruction of the condition of each `if(c, a, b)` to the last of `a`.
+  std::map<std::size_t, std::size_t> branches;
   std::vector<std::size_t> reads;  ///< columns of the schema
   std::optional<Type> type;        ///< none for what can only be null
 };

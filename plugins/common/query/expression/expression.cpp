@@ -18,8 +18,18 @@ struct Operand {
   Level level;
 };
 
+bool is_never_true(const Column& condition) {
+  for (std::size_t row = 0; !condition.is_absent() && row < condition.size(); ++row) {
+    if (!condition.is_null(row) && condition.boolean(row)) return false;
+  }
+  return true;
+}
+
 Operand run(const Apply& apply, std::span<const Operand> operands, const Batch& batch) {
   if (!apply.type) return {{}, Level::constant};
+  if (apply.function->name == "if" && operands.size() == 3 && operands[0].column.is_absent() &&
+      operands[2].column.type() == apply.type)
+    return operands[2];
   const Level level = std::ranges::max(operands, {}, &Operand::level).level;
   std::vector<Argument> arguments;
   std::vector<std::size_t> spreading_nulls;
@@ -89,7 +99,8 @@ std::optional<std::size_t> Expression::plain_column() const {
 
 StoredColumn Expression::evaluate_stored(const Batch& batch) const {
   std::vector<Operand> stack;
-  for (const auto& instruction : program_->instructions) {
+  for (std::size_t at = 0; at < program_->instructions.size(); ++at) {
+    const auto& instruction = program_->instructions[at];
     if (const auto* constant = std::get_if<Constant>(&instruction)) {
       stack.push_back({constant->value, Level::constant});
     } else if (const auto* load = std::get_if<Load>(&instruction)) {
@@ -100,6 +111,13 @@ StoredColumn Expression::evaluate_stored(const Batch& batch) const {
       Operand result = run(apply, std::span(stack).last(apply.count), batch);
       stack.resize(stack.size() - apply.count);
       stack.push_back(std::move(result));
+    }
+    // A branch that no row takes is not worked out.
+    if (const auto branch = program_->branches.find(at);
+        branch != program_->branches.end() && is_never_true(stack.back().column)) {
+      stack.back() = {{}, Level::constant};
+      stack.push_back({{}, Level::constant});
+      at = branch->second;
     }
   }
   const auto& [column, level] = stack.back();
