@@ -3,7 +3,7 @@
 #include <map>
 #include <perfhost/number.hpp>
 
-#include "support/run.hpp"
+#include "support/markdown.hpp"
 
 namespace perfhost::test::cookbook_test {
 
@@ -13,25 +13,15 @@ struct Recipe {
   std::string command;
 };
 
-std::string block_in(std::string_view section, const std::string& language) {
-  const std::string fence = "```" + language + '\n';
-  const std::size_t at = section.find(fence);
-  if (at == std::string_view::npos) return {};
-  section.remove_prefix(at + fence.size());
-  return std::string(section.substr(0, section.find("```")));
-}
-
 /// By the name of the pipeline's file.
 std::map<std::string, Recipe> recipes() {
-  const std::string page = read_file(source_path("docs/cookbook.md"));
+  const Page page("docs/cookbook.md");
   std::map<std::string, Recipe> found;
-  for (std::size_t at = page.find("\n## "); at != std::string::npos;) {
-    const std::size_t next = page.find("\n## ", at + 1);
-    const std::string section = page.substr(at, next - at);
-    const std::string command(trim(block_in(section, "console").substr(2)));
-    found[std::string(words(command).at(2))] = {block_in(section, "toml"), block_in(section, "csv"),
-                                                command};
-    at = next;
+  for (const std::string& shown : page.blocks_in("shell-session")) {
+    const std::string command(cut(std::string_view(shown).substr(2), '\n').before);
+    const std::string name(words(command).at(2));
+    found[name] = {page.blocks_in("toml " + name).at(0), page.blocks_in("csv budget.csv").at(0),
+                   command};
   }
   return found;
 }

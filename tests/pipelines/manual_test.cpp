@@ -70,8 +70,8 @@ void update(const std::string& page, const std::string& old_block, const std::st
 
 class ManualPage : public testing::TestWithParam<std::string> {};
 
-// A page's `sh` and `shell-session` blocks run in one shell, in a folder that looks like the
-// repository's root. A `console` block is not run.
+// A page's blocks run as docs/developing.md says, in one shell and in a folder that looks like the
+// repository's root.
 TEST_P(ManualPage, HasCommandsThatRunAndLinksThatResolve) {
   const Page page(GetParam());
   const Folder folder;
@@ -82,6 +82,8 @@ TEST_P(ManualPage, HasCommandsThatRunAndLinksThatResolve) {
   std::vector<std::pair<std::string, std::string>> shown;  // a file, and what it should hold
   for (const auto& [language, text] : page.blocks) {
     if (language == "sh") script += text;
+    if (const std::string_view file = cut(language, ' ').after; !file.empty())
+      folder.write(file, text);
     if (language != "shell-session") continue;
     shown.emplace_back(fmt::format(".shown{}", shown.size()), text);
     script += replaying(text, folder.path(shown.back().first));
@@ -111,6 +113,18 @@ INSTANTIATE_TEST_SUITE_P(Manual, ManualPage, testing::ValuesIn(pages()), [](cons
   std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
   return name;
 });
+
+TEST(Installing, NamesThePackagesThatDevInstalls) {
+  const std::string script = read_file(source_path("dev"));
+  const std::size_t start = script.find("need g++");
+  const std::string needed = script.substr(start, script.find("cmake -S") - start);
+  const std::string page = read_file(source_path("docs/install.md"));
+  for (const std::string_view package : words(needed)) {
+    if (package != "ccache") {
+      EXPECT_THAT(page, HasSubstr(std::string(package)));
+    }
+  }
+}
 
 TEST(Reference, IsWhatTheDeclarationsGenerate) {
   const Folder folder;

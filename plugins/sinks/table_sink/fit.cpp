@@ -28,6 +28,8 @@ class Fitter {
     if (fits(unlimited, 10)) return;
     abbreviate_shapes();
     if (fits(unlimited, 10) || fits(32, 6)) return;
+    for (SheetColumn& column : sheet_.columns) column.is_shown &= !column.is_spare;
+    if (fits(unlimited, 10) || fits(32, 6)) return;
     move_constants_to_caption();
     // Kernels that look alike once cut are worse than a missing column, while there are many.
     while (!fits(unlimited, 10) && !fits(32, 6) && !fits(columns_in_grid() > 6 ? 28 : 14, 0)) {

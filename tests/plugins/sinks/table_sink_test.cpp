@@ -105,6 +105,17 @@ TEST(TableSink, SpellsOutEscapesAndMeasuresWideCharacters) {
               ElementsAre("name     calls", "--------------", "\\x1b[2J      1", "卷积         2"));
 }
 
+TEST(TableSink, DropsASpareColumnOnlyForWantOfRoomAndWithoutAWord) {
+  const auto table = [](const std::string& width) {
+    return run_sink("table_sink",
+                    "columns = ['op', 'extra', 'calls']\nspare = ['extra']\nwidth = " + width,
+                    "op,extra,calls\nconvolution,123456789012,1\n")
+        .out;
+  };
+  EXPECT_THAT(table("80"), HasSubstr("extra"));
+  EXPECT_THAT(table("24"), testing::StartsWith("op           calls\n"));
+}
+
 TEST(TableSink, ColoursOnlyATerminalAndNotUnderNoColor) {
   const Folder folder;
   EXPECT_THAT(run_sink(folder, "table_sink", "columns = ['op']", "op,time_ms\na,1\n").out,

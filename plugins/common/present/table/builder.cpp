@@ -230,7 +230,8 @@ SheetColumn SheetBuilder::sheet_column(const Field& field) const {
           .is_prose = field.type == Type::text && is_among(field.name, options_.wrap),
           .has_bar = is_number(field.type) && is_among(field.name, options_.bars),
           .is_detail = !names_kernel && !measures && !leads && !is_kept,
-          .is_kept = is_kept};
+          .is_kept = is_kept,
+          .is_spare = !is_kept && is_among(field.name, options_.spare)};
 }
 
 Sheet SheetBuilder::finish() {

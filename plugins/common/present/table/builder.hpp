@@ -23,7 +23,7 @@ struct SheetOptions {
   bool total = false;
   std::optional<std::int64_t> limit, screen;
   bool hide_empty = false;
-  std::vector<std::string> hide_same, keep, tell_apart;
+  std::vector<std::string> hide_same, keep, spare, tell_apart;
   std::vector<std::string> bars{"share_pct"};
   std::vector<std::string> wrap{"evidence", "advice", "message"};
   std::string if_empty;
@@ -41,6 +41,7 @@ struct SheetOptions {
            "leave out columns that are null throughout, or only repeat another");
     option("hide_same", hide_same, "columns to leave out if all records agree in them");
     option("keep", keep, "columns that are never left out");
+    option("spare", spare, "columns to leave out, without a word, if the table is too wide");
     option("tell_apart", tell_apart,
            "columns whose values are added to the names of rows that would look alike");
     option("bars", bars, "columns that get a bar where there is room");

@@ -16,6 +16,7 @@ struct SheetColumn {
   bool has_bar = false;
   bool is_detail = false;  ///< neither names a kernel nor measures it, so it is the first to go
   bool is_kept = false;    ///< the user asked for it
+  bool is_spare = false;
   bool is_shown = true;
   std::size_t width = 0;
 };
