@@ -38,6 +38,8 @@ endif()
 set(PERFHOST_PLUGIN_DIR lib/perfhost)
 set(PERFHOST_DATA_DIR share/perfhost)
 set(PERFHOST_BUNDLE_DIR ${PERFHOST_PLUGIN_DIR}/bundled)  # see host/package.cmake
+# Unlike a RUNPATH, an RPATH also serves the libraries that the bundled ones need.
+add_link_options(LINKER:--disable-new-dtags)
 
 # Adds each folder below the current one that has a CMakeLists.txt.
 function(perfhost_add_folders pattern)

@@ -1,6 +1,7 @@
 """pip builds the last commit, and installs it outside the checkout."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -52,6 +53,15 @@ def test_the_command_runs_roofline(environment):
 def test_the_command_reports_on_a_gpu_trace(environment, tmp_path):
     run(environment / "bin/perfhost", "run", "report", H200, cwd=tmp_path)
     assert "host_bound" in (tmp_path / "report.html").read_text()
+
+
+def test_the_program_needs_only_the_runtimes_of_the_system(environment):
+    (program,) = (
+        path for path in environment.rglob("bin/perfhost") if path.read_bytes()[1:4] == b"ELF"
+    )
+    needed = re.findall(r"(lib[\w+-]+)\.so\S* => (\S+)", run("ldd", program))
+    outside = {name for name, path in needed if not path.startswith(str(environment))}
+    assert outside == {"libc", "libm", "libgcc_s", "libstdc++"}
 
 
 def test_cmake_finds_the_sdk_and_the_library(environment, tmp_path):
