@@ -111,7 +111,8 @@ struct Subject {
       if (part.empty()) continue;
       const std::vector<char> chunk(part.begin(), part.end());  // so that reading past it shows
       // A new worker knows nothing of the kernels that the last one described.
-      if (!worker || instance.plugin.has_flag(PERFHOST_PARALLEL)) worker.emplace(instance, no_data, tasks);
+      if (!worker || instance.plugin.has_flag(PERFHOST_PARALLEL))
+        worker.emplace(instance, no_data, tasks);
       const Parsed parsed = worker->parse({chunk.data(), chunk.size()}, state, line, 0);
       for (const Batch& batch : parsed.batches) keep(batch);
       state = parsed.notes.state.value_or(state);

@@ -26,6 +26,16 @@ TEST(Layers, GivesARowPerPositionWithTheLossOfOneIteration) {
   EXPECT_NEAR(rows.number(2, "lost_ms"), 30, 1e-6);
 }
 
+TEST(Layers, TakesRepeatedCopiesForIterationsOnlyIfNothingElseRuns) {
+  std::string log = "op,time_ms\n";
+  for (int copy = 0; copy < 40; ++copy) log += "transfer,0.01\n";
+  const auto ops = [](const std::string& text) {
+    return Folder().perfhost({"run", "layers", "-", "--format", "csv"}, text).csv().column("op");
+  };
+  EXPECT_THAT(ops(log), ElementsAre("transfer"));
+  EXPECT_THAT(ops(log + "matmul,9\n"), testing::Contains("matmul"));
+}
+
 TEST(Layers, ShowsASlowFirstCallAndSaysWhichTimeIsRated) {
   const std::string kernel = matmul("4x8:8x2");
   const std::string log = exec(kernel, 1.0) + exec(kernel, 0.1) + exec(kernel, 0.1);

@@ -30,7 +30,7 @@ TEST(Program, ShowsHelpWithoutWordsAndTheOverviewForALog) {
   EXPECT_THAT(overview, testing::StartsWith("A step takes"));
   for (const char* part : {"aten::convolution_backward", "host_bound", "perfhost run"})
     EXPECT_THAT(overview, HasSubstr(part));
-  EXPECT_LE(count_of("\n", overview), 30);
+  EXPECT_LE(count_of("\n", overview), 32);
   const Result slip = Folder().perfhost({"lsit"});
   EXPECT_EQ(slip.status, 2);
   EXPECT_THAT(slip.err, HasSubstr("list"));
@@ -43,6 +43,20 @@ TEST(Overview, TakesEverySample) {
     EXPECT_EQ(result.status, 0) << path << result.err;
     EXPECT_LE(count_of("\n", result.out), screen_lines) << path;
   }
+}
+
+TEST(Overview, TakesALogWithoutStepsAsItsFindingsDo) {
+  const GpuTrace trace = GpuTrace().call("set_up", 0, 9000).work({"gemm", 8990, 9000, 1000});
+  const std::string overview = trace.run("overview", {}).out;
+  EXPECT_THAT(overview, testing::StartsWith("The recorded work spans 10.0 ms: 10% compute"));
+  EXPECT_THAT(overview, testing::ContainsRegex("host_bound +8.99 ms"));
+}
+
+TEST(Summary, PutsTheTimeOfAStepBeforeEarlierWork) {
+  GpuTrace trace;
+  trace.step(1, 0, 6000).work({"earlier", -1, 0, 5000}).work({"gemm", 10, 5000, 1000});
+  const std::string table = trace.run("summary", {"--by", "name"}).out;
+  EXPECT_LT(table.find("gemm"), table.find("earlier"));
 }
 
 TEST(Notes, AreFewOnATerminalAndNameTheInputOnce) {

@@ -58,6 +58,33 @@ TEST_P(View, WritesTheFormatThatTheExtensionNames) {
   EXPECT_EQ(run({"-o", "a.pdf"}).status, 2);
 }
 
+TEST(Where, SeesAColumnInWhichAGroupDiffers) {
+  const std::string log = "op,shape,rank,time_ms\nadd,4,0,1\nadd,4,1,3\nmul,4,0,4\n";
+  for (const char* pipeline : {"summary", "roofline", "overview"}) {
+    const Table rows = Folder()
+                           .perfhost({"run", pipeline, "-", "--where", "rank == 1 and total_ms > 0",
+                                      "--format", "csv"},
+                                     log)
+                           .csv();
+    EXPECT_THAT(rows.column("total_ms"), ElementsAre("3")) << pipeline;
+    EXPECT_THAT(rows.column("share_pct"), ElementsAre("37.5")) << pipeline;
+  }
+}
+
+TEST(Compare, FiltersAndOrdersBeforeItCuts) {
+  const Folder folder;
+  folder.write("a.csv", "op,name,time_ms\nadd,x,9\nadd,y,1\nmul,z,1\n");
+  folder.write("b.csv", "op,name,time_ms\nadd,x,1\nadd,y,3\nmul,z,2\n");
+  const auto first = [&](const std::string& flag) {
+    return folder
+        .perfhost({"run", "compare", "a.csv", "b.csv", flag, "--top", "1", "--format", "csv"})
+        .csv()
+        .column("name");
+  };
+  EXPECT_THAT(first("--sort=-delta_ms"), ElementsAre("y"));
+  EXPECT_THAT(first("--where=op == 'mul'"), ElementsAre("z"));
+}
+
 const std::string resnet = "onednn_resnet18.log";
 const std::string slower = "onednn_resnet18_sse41.log";
 const std::string h200 = "pytorch_training_h200.json.gz";

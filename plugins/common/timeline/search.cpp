@@ -193,6 +193,17 @@ class Search {
   std::vector<bool> is_landmark_;
 };
 
+/// A device may copy thousands of times between two of its kernels.
+bool repeats_only_copies(const Schedule& schedule, const Calls& calls) {
+  bool has_other_work = false;
+  for (std::size_t call = 0; call < calls.sequence.size(); ++call) {
+    if (calls.kernels[calls.sequence[call]].op == model::op::transfer) continue;
+    if (is_placed(schedule.places[call])) return false;
+    has_other_work = true;
+  }
+  return has_other_work;
+}
+
 }  // namespace
 
 std::optional<Schedule> find_schedule(const Calls& calls, std::int64_t min_iterations) {
@@ -200,7 +211,7 @@ std::optional<Schedule> find_schedule(const Calls& calls, std::int64_t min_itera
   for (const Detail detail : details) {
     const Search search(calls, detail, min_iterations);
     std::optional<Schedule> schedule = search.find();
-    if (!schedule) continue;
+    if (!schedule || repeats_only_copies(*schedule, calls)) continue;
     if (!search.convinces(*schedule)) {
       if (detail == Detail::exact && is_plausible(*schedule)) plausible = std::move(schedule);
       continue;

@@ -37,9 +37,12 @@ std::string cite(const profile::Layer& layer) {
       join_nonempty({layer.module, layer.position ? fmt::format("layer {}", *layer.position) : "",
                      layer.line ? fmt::format("line {}", *layer.line) : ""},
                     ", ");
-  return join_nonempty({layer.op, layer.shape.empty() ? layer.name : layer.shape,
-                        place.empty() ? "" : '(' + place + ')'},
-                       " ");
+  constexpr std::size_t max_name = 120;  // a C++ kernel's can fill a screen
+  const std::string name =
+      layer.name.size() > max_name ? in_quotes(layer.name, max_name) : layer.name;
+  return join_nonempty(
+      {layer.op, layer.shape.empty() ? name : layer.shape, place.empty() ? "" : '(' + place + ')'},
+      " ");
 }
 
 std::string of_roof(const Step& step) {

@@ -4,6 +4,8 @@
 #include <perfhost/transform.hpp>
 
 #include "common/base/phase.hpp"
+#include "common/base/text.hpp"
+#include "common/query/expression/source.hpp"
 #include "groups.hpp"
 #include "outputs.hpp"
 
@@ -50,10 +52,14 @@ class Aggregate {
   struct Options {
     std::vector<std::string> by;
     std::vector<std::string> columns;
+    std::string for_filter;
     std::string phase = "whole";
     void declare(auto& option) {
       option("by", by, "columns to group by; with none, each scope and event is one group");
       option("columns", columns, "further outputs, each `name = function(expression)`");
+      option("for_filter", for_filter,
+             "a condition that a later `filter` tests; the columns that it reads join `by` if they "
+             "would be null in a group that differs in them");
       option("phase", phase, "which part of a distributed aggregation this is")
           .choices({"whole", "partial", "merge"});
     }
@@ -61,8 +67,18 @@ class Aggregate {
 
   using Out = AddedColumns;
 
+  static std::vector<std::string> keys_of(const Options& options, const Schema& input) {
+    std::vector<std::string> keys = options.by;
+    for (const std::string& name : expression::Source{options.for_filter, "for_filter"}.names()) {
+      const auto column = find_column(input, name);
+      if (column && input[*column].fold == Fold::same && !is_among(name, keys))
+        keys.push_back(name);
+    }
+    return keys;
+  }
+
   Aggregate(const Options& options, Binder& binder)
-      : stage_(binder.stage()), groups_(binder, options.by) {
+      : stage_(binder.stage()), groups_(binder, keys_of(options, binder.schema())) {
     const Schema input = binder.schema();
     if (options.phase == "merge") state_column_ = read_states(binder);
     outputs_ = plan_outputs(binder, input, options.columns, groups_);

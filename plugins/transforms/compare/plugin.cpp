@@ -32,6 +32,7 @@ early or is missing gives `incomplete`.)"};
     bool repeats = false;
     bool allow_missing = false;
     std::optional<std::int64_t> top;
+    std::vector<std::string> keep_all_for;
     bool brief = false;
 
     void declare(auto& option) {
@@ -45,6 +46,8 @@ early or is missing gives `incomplete`.)"};
       option("by", by, "give a record for each value of these columns, in place of each layer");
       option("top", top,
              "keep only this many of each total's records, the largest changes first; 0 keeps all");
+      option("keep_all_for", keep_all_for,
+             "what a later stage filters or orders by; if it has any item, `top` is taken as 0");
       option("brief", brief,
              "for people: the ten largest changes under the gravest total, with equal layers as "
              "one, and the `answer`");
@@ -64,6 +67,7 @@ early or is missing gives `incomplete`.)"};
       throw OptionError("threshold_pct", "threshold_pct must be 0 or more");
     if (!(rules_.total_threshold >= 0))
       throw OptionError("total_threshold_pct", "total_threshold_pct must be 0 or more");
+    if (!options.keep_all_for.empty()) options_.top = 0;
     if (options.top.value_or(0) < 0)
       throw OptionError("top", "top cannot be negative; 0 keeps all");
     for (const std::size_t input : {0, 1})

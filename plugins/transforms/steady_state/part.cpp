@@ -163,7 +163,7 @@ std::string Part::summary(const Options& options) const {
                                   records_per_iteration(),
                                   schedule_.shapes_vary ? " whose shapes vary" : ""));
     if (!options.iterations && !stated_iterations && !follows_marks_) {
-      clauses.back() += " (if identical blocks, set iterations)";
+      clauses.back() += " (if those are a model's blocks, set iterations)";
     }
     const std::string others =
         join_nonempty({records_of(Position::setup, "set-up record"),

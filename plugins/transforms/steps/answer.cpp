@@ -36,7 +36,8 @@ std::array<int, 4> in_whole_percent(const std::array<double, 4>& shares) {
 
 class Answer {
  public:
-  explicit Answer(std::span<const StepFigures> steps) : steps_(steps) {
+  Answer(std::span<const StepFigures> steps, bool lacks_warmup)
+      : steps_(steps), lacks_warmup_(lacks_warmup) {
     for (const StepFigures& step : steps) {
       sum_.add(step.parts);
       arithmetic_.add(step.arithmetic);
@@ -54,7 +55,8 @@ class Answer {
     if ((sources_.size() > 1 && ranks_.size() < sources_.size()) ||
         !std::ranges::all_of(steps_, is_like_first)) {
       return fmt::format(
-          "The rows of these {} take {}. Give one log, or the ranks of one job, for the causes.",
+          "The steps of these {} take {}. For the causes, give one log or the ranks of one job; "
+          "`perfhost run compare` compares two runs.",
           counted(sources_.size(), "log"), range());
     }
     return join_nonempty({composition(), idleness(), communication(), utilisation()}, "\n");
@@ -91,7 +93,7 @@ class Answer {
     if (steps_.size() > 1) {
       const bool are_ranks = ranks_.size() == devices_.size();
       spread =
-          fmt::format(" on average ({}{})", range(),
+          fmt::format(" on average{} ({}{})", lacks_warmup_ ? " after warm-up" : "", range(),
                       devices_.size() > 1
                           ? " on " + counted(devices_.size(), are_ranks               ? "rank"
                                                               : steps_.front().is_cpu ? "scope"
@@ -154,6 +156,7 @@ class Answer {
     const auto mfu_pct = arithmetic_.mfu_pct(timeline::to_ms(sum_.length_ns()));
     if (!mfu_pct) return {};
     const double uncounted_pct = arithmetic_.without_flops_pct().value_or(0);
+    if (uncounted_pct >= 99.5) return {};
     if (uncounted_pct < 0.5) return fmt::format("MFU is {}.", present::percentage(*mfu_pct));
     const std::string heaviest = arithmetic_.without_flops.heaviest(arithmetic_.kernel_ms);
     return fmt::format(
@@ -163,6 +166,7 @@ class Answer {
   }
 
   std::span<const StepFigures> steps_;
+  bool lacks_warmup_;
   timeline::Breakdown sum_;
   Arithmetic arithmetic_;
   std::set<std::string_view> sources_;
@@ -172,6 +176,8 @@ class Answer {
 
 }  // namespace
 
-std::string answer_for(std::span<const StepFigures> steps) { return Answer(steps).text(); }
+std::string answer_for(std::span<const StepFigures> steps, bool lacks_warmup) {
+  return Answer(steps, lacks_warmup).text();
+}
 
 }  // namespace perfhost::steps

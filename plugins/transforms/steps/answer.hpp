@@ -9,6 +9,6 @@
 namespace perfhost::steps {
 
 /// Paragraphs, between line feeds. There must be a step.
-std::string answer_for(std::span<const StepFigures> steps);
+std::string answer_for(std::span<const StepFigures> steps, bool lacks_warmup);
 
 }  // namespace perfhost::steps

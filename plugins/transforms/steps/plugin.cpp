@@ -127,7 +127,7 @@ are none of these, the whole recording is one record. It holds one input at a ti
     std::vector<StepFigures> steady = steps_;
     std::erase_if(steady,
                   [&](const StepFigures& step) { return options_.optional && step.is_warmup; });
-    const std::string answer = answer_for(steady);
+    const std::string answer = answer_for(steady, steady.size() < steps_.size());
     Writer<Out> writer;
     for (const StepFigures& step : steps_) writer.add(record_of(step, answer));
     stage_.emit(writer.finish());
@@ -149,7 +149,14 @@ are none of these, the whole recording is one record. It holds one input at a ti
                       recording.name()),
           "clocks");
     }
-    std::ranges::move(measure(recording, steps_of(recording)), std::back_inserter(steps_));
+    timeline::Steps steps = steps_of(recording);
+    const bool is_whole = steps.empty();
+    // The other parts of a report take a log without steps from the start of its host.
+    if (is_whole && options_.optional && !options_.whole) steps = steps_or_whole(recording, {}, {});
+    for (StepFigures& step : measure(recording, steps)) {
+      if (is_whole) step.number.reset();
+      steps_.push_back(std::move(step));
+    }
   }
 
   timeline::Steps steps_of(const timeline::Recording& recording) const {

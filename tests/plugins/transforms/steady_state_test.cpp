@@ -100,7 +100,7 @@ TEST(SteadyState, DoesNotTakeABlockOfASingleIterationForTheModel) {
 
 TEST(SteadyState, SaysThatIdenticalBlocksNeedACountAndTakesOne) {
   const std::string blocks = "ab ab ab ab ab ab";
-  EXPECT_THAT(run_on_text(stages(""), log_of(blocks)).err, HasSubstr("identical blocks"));
+  EXPECT_THAT(run_on_text(stages(""), log_of(blocks)).err, HasSubstr("a model's blocks"));
   EXPECT_EQ(places("x " + blocks, "iterations = 2"), ".123456123456");
   EXPECT_EQ(places("abab", "iterations = 1"), "1234");
   EXPECT_THAT(run_on_text(stages("iterations = 5"), log_of(blocks)).err,

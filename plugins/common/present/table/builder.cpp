@@ -248,6 +248,11 @@ Sheet SheetBuilder::finish() {
   }
   sheet.title = printable(options_.title);
   for (const auto& column : columns_) sheet.columns.push_back(sheet_column(column.field));
+  for (SheetColumn& column : sheet.columns) {
+    // Without its unit, `idle_range_ms` would be headed as `idle_range` is.
+    if (std::ranges::count(sheet.columns, column.heading, &SheetColumn::name) > 0)
+      column.heading = column.name;
+  }
   const bool shares_screen = options_.screen && !options_.limit;
   const std::size_t blocks =
       shares_screen ? std::min(parts_.size(), max_blocks_on_screen) : parts_.size();

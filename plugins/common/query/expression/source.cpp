@@ -7,6 +7,8 @@
 #include <perfhost/text.hpp>
 #include <utility>
 
+#include "common/query/relational/names.hpp"
+
 namespace perfhost::expression {
 namespace {
 
@@ -110,6 +112,17 @@ std::vector<Token> Source::tokens(std::string_view part) const {
     part.remove_prefix(found.emplace_back(first_token(*this, part)).text.size());
   }
   found.push_back({Token::Kind::end, part});
+  return found;
+}
+
+std::vector<std::string> Source::names() const {
+  const std::vector<Token> all = tokens(text);
+  std::vector<std::string> found;
+  for (std::size_t i = 0; i + 1 < all.size(); ++i) {
+    const bool is_name =
+        all[i].kind == Token::Kind::word || all[i].kind == Token::Kind::quoted_name;
+    if (is_name && all[i + 1].text != "(") found.emplace_back(relational::unquoted(all[i].text));
+  }
   return found;
 }
 

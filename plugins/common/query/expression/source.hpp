@@ -32,6 +32,8 @@ struct Source {
 
   /// The last token is of the kind `end`.
   std::vector<Token> tokens(std::string_view part) const;
+  /// The words that may name columns, without their quotes.
+  std::vector<std::string> names() const;
   /// For a stage with functions of its own. Fails unless `part` is a single call.
   Invocation invocation(std::string_view part) const;
 };

@@ -79,7 +79,7 @@ function findingCard(finding, view, page) {
 export function drawFindings(view, page) {
   if (view.rows.length === 0) {
     const isUntimed = page.views.some(({ weight, all }) => weight === "total_ms" && !all.weight);
-    const reason = isUntimed ? "the log has no times" : "no rule applies to this log";
+    const reason = isUntimed ? "the log has no times" : "no rule names a fix for this log";
     return [remark(`There are no findings, because ${reason}.`)];
   }
   return [

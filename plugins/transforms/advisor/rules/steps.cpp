@@ -74,10 +74,10 @@ std::string host_remedy(const StepView& view, double launches, double idle_ms) {
   // Python and dispatch take some tens of microseconds for a kernel, and not more.
   constexpr double max_ms_per_launch = 0.5;
   if (idle_ms > max_ms_per_launch * launches) {
-    return "That is too long to be the cost of launching. Record with with_stack=True, or put "
-           "record_function around "
-           "the parts of the step, to see what the host does; then move it out of the step, or to "
-           "another thread.";
+    return "That is too long to be the cost of launching. Find what the host does then, and move "
+           "it "
+           "out of the step or to another thread. Named ranges (record_function, NVTX) or Python "
+           "stacks in the trace show it.";
   }
   if (has_host_span(view, "GraphLaunch"))
     return "Part of the step is replayed from graphs already. Capture the rest too, or raise the "
