@@ -18,9 +18,10 @@
 
 namespace perfhost {
 
-/// A number or an enumerator as a part of a key.
-std::string_view key_bytes(const auto& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
+/// A number, an enumerator or an address as a part of a key.
+template <class T>
+std::string_view key_bytes(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(T)};  // NOLINT(bugprone-sizeof-expression)
 }
 
 /// Values numbered from 0, each made when its key is first seen. They never move.
@@ -107,6 +108,8 @@ class Interner {
 /// Numbers texts, and keeps nothing else of them.
 class Dictionary : public Interner<std::monostate> {
  public:
+  using Interner::intern;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it is an overload
   Id intern(std::string_view text) {
     return Interner::intern(text, [] { return std::monostate(); });
   }

@@ -24,7 +24,7 @@ void sort_runs(Range& items, Key key) {
   const std::size_t runs = bounds.size() - 1;
   for (std::size_t width = 1; width < runs; width *= 2) {
     for (std::size_t run = 0; run + width < runs; run += 2 * width) {
-      const auto middle = bounds[run + width];
+      const auto& middle = bounds[run + width];
       const auto end = bounds[std::min(run + (2 * width), runs)];
       std::inplace_merge(std::upper_bound(bounds[run], middle, *middle, is_less), middle,
                          std::lower_bound(middle, end, *std::prev(middle), is_less), is_less);

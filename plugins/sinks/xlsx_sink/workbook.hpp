@@ -10,9 +10,11 @@
 #include <string_view>
 #include <vector>
 
+// NOLINTBEGIN(readability-identifier-naming): libxlsxwriter's
 struct lxw_format;
 struct lxw_workbook;
 struct lxw_worksheet;
+// NOLINTEND(readability-identifier-naming)
 
 namespace perfhost::xlsx {
 

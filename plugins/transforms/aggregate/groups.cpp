@@ -15,9 +15,9 @@ Groups::Groups(const Binder& binder, const std::vector<std::string>& by) : times
   std::vector<std::string> names = by;
   names.insert(names.end(), {"scope?", "event?"});
   key_columns_ = input.read_keys(names, "by");
-  for (std::size_t position = 0; position < key_columns_.size(); ++position) {
-    const Field& key = input[key_columns_[position].column];
-    if (key.name == "scope" || key.name == "event") part_columns_.push_back(key_columns_[position]);
+  for (const relational::KeyColumn& column : key_columns_) {
+    const Field& key = input[column.column];
+    if (key.name == "scope" || key.name == "event") part_columns_.push_back(column);
     if (key.fold != Fold::sum) continue;
     binder.stage().warn(
         fmt::format("{} is a key, so it is not added up, and later totals of it are too small; "

@@ -198,8 +198,8 @@ It reads spans of any format. If no input has any, it gives nothing.)"};
     Drawing drawing(recording, step);
     try {
       drawing.add_path(timeline::Replay(recording, steps));
-    } catch (
-        const timeline::Unreplayable&) {  // NOLINT(bugprone-empty-catch): the rest can be drawn
+    } catch (const timeline::Unreplayable&) {  // NOLINT(bugprone-empty-catch)
+      // The rest can still be drawn.
     }
     for (const timeline::Device& device : recording.devices) drawing.add_device(device);
     drawing.add_host();
