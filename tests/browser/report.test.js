@@ -104,7 +104,7 @@ test("a finding selects neither more nor fewer kernels than its own", async () =
   const table = write("types.csv", [
     "op,engine,dtype,shape,time_ms",
     "matmul,cpu,f32,512x512:512x512,50",
-    "matmul,cpu,int8,512x512:512x512,0.7",
+    "matmul,cpu,int8,512x512:512x512,0.69",
   ]);
   await withPage(["report", table, "--iterations", "1", ...machine], async (page) => {
     await page.getByText("Show its kernels").click();

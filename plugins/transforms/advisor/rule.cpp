@@ -58,8 +58,9 @@ std::string cite_largest(const Claims& claims,
     const profile::Layer& layer = *one.step->layer;
     const auto found = std::ranges::find_if(alike, [&](const auto& group) {
       const profile::Layer& other = *group.front()->layer;
-      return std::tie(other.op, other.shape, other.impl, other.direction, other.name) ==
-             std::tie(layer.op, layer.shape, layer.impl, layer.direction, layer.name);
+      return other.dtype == layer.dtype &&
+             std::tie(other.op, other.shape, other.impl, other.direction, other.name) ==
+                 std::tie(layer.op, layer.shape, layer.impl, layer.direction, layer.name);
     });
     if (found != alike.end()) {
       found->push_back(one.step);
