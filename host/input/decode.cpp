@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <optional>
 #include <perfhost/text.hpp>
 #include <span>
 #include <utility>
@@ -77,7 +78,18 @@ class GzipStream final : public Converter {
  private:
   void begin_member() {
     isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP;
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    header_ = isal_gzip_header{};
+  }
+
+  /// Left to itself, isal_inflate 2.30 reads a header's name through an uninitialised pointer.
+  int inflate() {
+    if (header_) {
+      if (const int status = isal_read_gzip_header(&state_, &*header_); status != ISAL_DECOMP_OK)
+        return status;
+      header_.reset();
+    }
+    return isal_inflate(&state_);
   }
 
   std::size_t convert(std::string_view& in, std::span<char> out) override {
@@ -97,7 +109,7 @@ class GzipStream final : public Converter {
     state_.avail_in = static_cast<std::uint32_t>(in.size());
     state_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
     state_.avail_out = room;
-    const int status = isal_inflate(&state_);
+    const int status = inflate();
     in.remove_prefix(in.size() - state_.avail_in);
     if (status < ISAL_DECOMP_OK)
       fail(status == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong" : "it cannot be decoded");
@@ -107,6 +119,7 @@ class GzipStream final : public Converter {
   bool is_complete() const override { return between_members_; }
 
   inflate_state state_{};
+  std::optional<isal_gzip_header> header_;  // while it is being read
   bool between_members_ = false;
   bool is_in_trailer_ = false;
   std::atomic<bool>* has_trailer_;
