@@ -125,7 +125,7 @@ MaybeFinding noisy_machine(const Workload& workload) {
       .evidence = fmt::format("The layers' means add up to {}, {:.1f} times their minima ({}).",
                               in_ms(mean_ms), mean_ms / best_ms, in_ms(best_ms)),
       .advice =
-          "Something else was probably using the machine. Kernel times here are minima, which "
+          "Something else was probably using the machine. The findings use minima, which "
           "suffer least; record again on idle cores, with threads pinned, before trusting a mean.",
       .line = workload.first().line};
 }
